@@ -1,0 +1,81 @@
+#include "layout/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *must(void *memory)
+{
+    if (!memory) {
+        fputs("typelayout: out of memory\n", stderr);
+        _Exit(2);
+    }
+    return memory;
+}
+
+/* The capacity is the power of two at or above the count, so it needs no field. */
+void *grow(void *items, size_t count, size_t item_size)
+{
+    const bool full = (count & (count - 1)) == 0;
+    return full ? must(reallocarray(items, count ? 2 * count : 1, item_size)) : items;
+}
+
+void reading_init(struct reading *reading, const typelayout_target_t *target,
+                  typelayout_rules_t rules)
+{
+    *reading = (struct reading){
+        .target = target,
+        .rules = rules,
+        .layout = must(typelayout_new(target, rules)),
+    };
+}
+
+void reading_free(struct reading *reading)
+{
+    typelayout_free(reading->layout);
+    free(reading->types);
+    free(reading->problems);
+    typelayout_arena_free(&reading->arena);
+}
+
+const char *reading_copy(struct reading *reading, const char *text, size_t length)
+{
+    return must(typelayout_arena_copy(&reading->arena, text, length));
+}
+
+static const char *copy_string(struct reading *reading, const char *text)
+{
+    return text ? reading_copy(reading, text, strlen(text)) : NULL;
+}
+
+const struct field_source *reading_field_source(struct reading *reading, struct place place,
+                                                const char *type_text, size_t length)
+{
+    struct field_source *source = must(typelayout_arena_alloc(&reading->arena, 1, sizeof *source));
+    *source = (struct field_source){place, reading_copy(reading, type_text, length)};
+    return source;
+}
+
+void reading_add_type(struct reading *reading, const char *name, struct place place,
+                      const typelayout_type_t *type)
+{
+    reading->types = grow(reading->types, reading->type_count, sizeof *reading->types);
+    reading->types[reading->type_count++] =
+        (struct named_type){copy_string(reading, name), place, type};
+}
+
+void reading_add_problem(struct reading *reading, struct place place, const char *type_name,
+                         const char *format, ...)
+{
+    char *cause;
+    va_list arguments;
+    va_start(arguments, format);
+    cause = must(vasprintf(&cause, format, arguments) < 0 ? NULL : cause);
+    va_end(arguments);
+
+    reading->problems = grow(reading->problems, reading->problem_count, sizeof *reading->problems);
+    reading->problems[reading->problem_count++] =
+        (struct problem){place, copy_string(reading, type_name), copy_string(reading, cause)};
+    free(cause);
+}

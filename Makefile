@@ -1,0 +1,163 @@
+# make               the libraries, and the typelayout command where libclang is installed
+# make install       under PREFIX (and DESTDIR); make uninstall undoes it
+# make test          the cmocka suites
+# make bench         time it beside its peers; ONLY=PATTERN picks workloads
+# make amalgamation  build/amalgamation/waitgroup.{c,h}
+#
+# CROSS=TRIPLE works with every goal and runs programs under qemu; add QEMU=no to run i686 ones
+# natively. PARK=pthread picks the portable parking back end. Nothing here installs a package.
+
+VERSION := 1.0.0
+ABI     := 0
+
+PREFIX     ?= /usr/local
+BINDIR     ?= $(PREFIX)/bin
+LIBDIR     ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR     ?= $(PREFIX)/share/man
+CFLAGS     ?= -O2 -g
+CXXFLAGS   ?= -O2 -g
+
+# ---- The target -----------------------------------------------------------------------------
+
+ifdef CROSS
+ifneq ($(origin CC),command line)
+CC := $(CROSS)-gcc
+endif
+CXX := $(CROSS)-g++
+AR  := $(CROSS)-ar
+cmocka        := $(CURDIR)/build/cmocka/$(CROSS)
+CMOCKA_CFLAGS := -isystem $(cmocka)/include
+CMOCKA_LIBS   := -L$(cmocka)/lib -lcmocka
+RUN           ?= $(shell ci/targets runner $(CROSS) $(QEMU))
+else
+CMOCKA_LIBS := -lcmocka
+endif
+
+PARK  ?= $(if $(findstring linux,$(shell $(CC) -dumpmachine)),futex,pthread)
+PARK  := $(PARK)
+BUILD ?= build/$(or $(CROSS),native)$(if $(filter-out futex,$(PARK)),-$(PARK))
+
+# Where 64-bit atomics take a lock, libatomic holds it.
+LIBATOMIC := $(shell $(CC) $(CFLAGS) -dM -E - </dev/null | grep -q SYNC_COMPARE_AND_SWAP_8 || echo -latomic)
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+COMPILE  := $(CC) -std=c11 -D_GNU_SOURCE -I. -Iinclude $(CPPFLAGS) $(WARNINGS) -pthread -fPIC \
+            -fvisibility=hidden $(CFLAGS)
+LINK     := $(CC) -pthread $(CFLAGS) $(LDFLAGS)
+LIBS     := $(LIBATOMIC) $(LDLIBS)
+
+.PHONY: all install uninstall amalgamation test bench clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/libwaitgroup.a $(BUILD)/libwaitgroup.so
+
+clean:
+	rm -rf build
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$1)
+quoted  = '$(subst ','\'',$1)'
+
+# A change of compiler or flags rebuilds everything.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo $(call quoted,$(COMPILE) $(LINK) $(LIBS) $(PARK)) | cmp -s - $@ || \
+	 echo $(call quoted,$(COMPILE) $(LINK) $(LIBS) $(PARK)) >$@
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) $(EXTRA_CFLAGS) -MMD -MP -c $< -o $@
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+
+$(BUILD)/lib%.a:
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/lib%.so: $(BUILD)/lib%.so.$(VERSION)
+	ln -sf $(<F) $@.$(ABI)
+	ln -sf $(<F) $@
+
+# ---- libwaitgroup ---------------------------------------------------------------------------
+
+SYNC_SOURCES := $(filter-out sync/park_%,$(wildcard sync/*.c sync/*/*.c))
+SYNC_OBJECTS := $(call objects,$(SYNC_SOURCES) sync/park_$(PARK).c)
+
+$(BUILD)/libwaitgroup.a: $(SYNC_OBJECTS)
+
+$(BUILD)/libwaitgroup.so.$(VERSION): $(SYNC_OBJECTS)
+	$(LINK) -shared -Wl,-soname,libwaitgroup.so.$(ABI) -Wl,-z,nodelete -Wl,-z,now \
+	    -Wl,-Bsymbolic-functions $^ $(LIBS) -o $@
+
+DROP_IN := build/amalgamation/waitgroup
+
+amalgamation: $(DROP_IN).c $(DROP_IN).h
+
+$(DROP_IN).c: ci/amalgamate $(wildcard sync/*.[ch] sync/*/*.[ch]) layout/align.h
+	@mkdir -p $(@D)
+	ci/amalgamate $(VERSION) $(SYNC_SOURCES) >$@
+
+$(DROP_IN).h: include/waitgroup.h
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/drop-in.o: $(DROP_IN).c $(DROP_IN).h $(BUILD)/flags
+	$(CC) -pthread $(WARNINGS) $(CFLAGS) -c $< -o $@
+
+# What tests, stress runs and examples link. LINKAGE=drop-in runs them on the drop-in instead.
+WAITGROUP := $(BUILD)/$(if $(filter drop-in,$(LINKAGE)),drop-in.o,libwaitgroup.a)
+
+# ---- Examples and tests ---------------------------------------------------------------------
+
+$(BUILD)/examples/%: $(BUILD)/examples/%.o $(WAITGROUP)
+	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
+
+TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
+
+$(BUILD)/tests/%.o: EXTRA_CFLAGS += $(CMOCKA_CFLAGS)
+
+$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/tests/support.o $(WAITGROUP)
+	$(LINK) $^ $(EXTRA_LIBS) $(CMOCKA_LIBS) $(LIBS) -o $@
+
+test: $(TESTS)
+	@echo "runner: $(or $(firstword $(RUN)),native)"
+	@for test in $^; do echo "== $$test"; $(RUN) $$test || exit; done
+
+# ---- Benchmarks -----------------------------------------------------------------------------
+# bench/SUITE.c is built once for each program of the suite, around bench/SUITE/PROGRAM.h(pp).
+
+BENCH := $(BUILD)/bench
+
+BENCH_OURS  := $(foreach suite,groups,$(addprefix $(suite)/,waitgroup static drop-in))
+BENCH_PEERS := $(addprefix groups/,floor mutex nsync latch absl $(if $(CROSS),,go))
+
+BENCH_LIBS_waitgroup := -L$(BUILD) -Wl,-rpath,$(abspath $(BUILD)) -lwaitgroup
+BENCH_LIBS_static    := $(BUILD)/libwaitgroup.a
+BENCH_LIBS_drop-in   := $(BUILD)/drop-in.o
+BENCH_LIBS_nsync     := -lnsync
+BENCH_LIBS_absl       = $(shell pkg-config --libs absl_synchronization)
+
+bench_header   = $(or $(wildcard bench/$*.h bench/$*.hpp),bench/$(*D)/waitgroup.h)
+bench_compiler = $(if $(wildcard bench/$*.hpp),$(CXX) -x c++ -std=c++20 $(CXXFLAGS),$(CC) $(CFLAGS))
+
+$(addprefix $(BENCH)/,$(BENCH_OURS)): all $(BUILD)/drop-in.o
+
+$(BENCH)/%/go: bench/peer.go
+	@mkdir -p $(@D)
+	go build -o $@ $<
+
+$(addprefix $(BENCH)/,$(filter-out %/go,$(BENCH_OURS) $(BENCH_PEERS))): $(BENCH)/%: \
+    $(wildcard bench/*.[ch] bench/*/*.h*) $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(bench_compiler) -D_GNU_SOURCE -I. -Iinclude -pthread -DPEER='"$(bench_header)"' \
+	    bench/$(*D).c -x none $(LDFLAGS) $(BENCH_LIBS_$(*F)) $(LIBS) -o $@
+
+bench: $(addprefix $(BENCH)/,$(BENCH_OURS))
+	@for peer in $(BENCH_PEERS); do \
+	    log=$(BENCH)/$$(basename $$peer).log; \
+	    $(MAKE) $(BENCH)/$$peer >$$log 2>&1 || echo "skipping $$peer, which does not build: see $$log"; \
+	done
+	@RUN=$(call quoted,$(RUN)) bench/run $(BENCH) $(call quoted,$(ONLY))
+
+# ---- Installing -----------------------------------------------------------------------------

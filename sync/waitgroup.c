@@ -1,0 +1,239 @@
+/* The protocol. docs/protocol.md has the longer argument.
+ *
+ * The 64-bit word, from the top:
+ *
+ *     count:32   round:20   posts:8   WATCHED   SLEEPERS   WAITERS   SHARED
+ *
+ *     count  WAITERS  SLEEPERS
+ *      > 0      0        0      open       the last done just leaves
+ *      > 0      1        0      joined     waiters spin; the last done just leaves
+ *      > 0      1        1      slept in   the last done posts the semaphore and wakes everyone
+ *        0      0        0      over       the next add just counts
+ *        0      1        0      over       the next add steps `round` and clears the flags
+ *        0      1        1      over       the same, and it steps `posts` too
+ *
+ * A waiter's round is over when the count is zero or `round` has moved on, so reuse can neither
+ * hide the end of a round nor release a later waiter.
+ *
+ * The semaphore counts the posts made; `posts` counts those owed for earlier rounds. No wait
+ * succeeds while a post is owed. A post is its finisher's last touch of the group, so a wait
+ * that succeeds may free it. */
+#include "sync/clock.h"
+#include "sync/compiler.h"
+#include "sync/core.h"
+#include "sync/fatal.h"
+#include "sync/park.h"
+#include "sync/slots.h"
+
+#include <errno.h>
+
+#define SHARED      UINT64_C(0x00000001)
+#define WAITERS     UINT64_C(0x00000002)
+#define SLEEPERS    UINT64_C(0x00000004)
+#define WATCHED     UINT64_C(0x00000008)
+#define ONE_POST    UINT64_C(0x00000010)
+#define POSTS       UINT64_C(0x00000ff0)
+#define ONE_ROUND   UINT64_C(0x00001000)
+#define ROUND       UINT64_C(0xfffff000)
+#define COUNT_SHIFT 32
+
+static int32_t count_in(uint64_t word)
+{
+    return (int32_t)(word >> COUNT_SHIFT);
+}
+
+static uint32_t round_in(uint64_t word)
+{
+    return (uint32_t)(word & ROUND);
+}
+
+/* The word of a round that is over, made ready for the next one. */
+static uint64_t next_round(uint64_t word)
+{
+    const uint64_t posts = word & SLEEPERS ? word + ONE_POST : word;
+    return ((word + ONE_ROUND) & ROUND) | (posts & POSTS) | (word & SHARED);
+}
+
+void waitgroup_init(waitgroup_t *group)
+{
+    const waitgroup_t empty = WAITGROUP_INIT;
+    *group = empty;
+}
+
+int waitgroup_init_shared(waitgroup_t *group)
+{
+    if (!ATOMIC64_LOCK_FREE || !waitgroup_park_can_share())
+        return ENOTSUP;
+    waitgroup_init(group);
+    fetch_add64(word_of(group), SHARED);
+    return 0;
+}
+
+/* ---- Counting ---- */
+
+/* A compare-and-swap, so that opening a round and numbering it are one step. With a fetch-add,
+ * done-then-add would leave the same word as add-then-done, and no waiter could tell them apart. */
+static inline void count_up(waitgroup_t *group, uint32_t amount)
+{
+    atomic64_t *const cell = word_of(group);
+    for (;;) {
+        const uint64_t word = load64(cell);
+        uint64_t next = word + ((uint64_t)amount << COUNT_SHIFT);
+        if (UNLIKELY(word & WAITERS) && count_in(word) == 0)
+            next = next_round(word) + ((uint64_t)amount << COUNT_SHIFT);
+        if (UNLIKELY(count_in(next) < 0))
+            FATAL("counter overflow");
+        if (!UNLIKELY(!cas64(cell, word, next)))
+            return;
+    }
+}
+
+static NOINLINE void wake_sleepers(waitgroup_t *group, uint64_t word)
+{
+    atomic32_t *const semaphore = semaphore_of(group);
+    fetch_add32(semaphore, 1);
+    /* The group may be gone from here on; its address is only a key. */
+    waitgroup_unpark_all(semaphore, word & SHARED);
+}
+
+static inline void count_down(waitgroup_t *group, uint32_t amount)
+{
+    DETECTOR_RELEASE(group);
+    const uint64_t word = fetch_add64(word_of(group), 0 - ((uint64_t)amount << COUNT_SHIFT));
+    /* The group may be gone from here on, unless this call owes a post. */
+    const uint32_t before = (uint32_t)count_in(word);
+    if (UNLIKELY(before < amount))
+        FATAL("negative counter");
+    if (UNLIKELY(word & SLEEPERS) && before == amount)
+        wake_sleepers(group, word);
+}
+
+FAST_PATH void waitgroup_add(waitgroup_t *group, int32_t delta)
+{
+    if (!UNLIKELY(delta <= 0))
+        count_up(group, (uint32_t)delta);
+    else if (delta < 0)
+        count_down(group, 0 - (uint32_t)delta);
+}
+
+FAST_PATH void waitgroup_done(waitgroup_t *group)
+{
+    count_down(group, 1);
+}
+
+int32_t waitgroup_count(const waitgroup_t *group)
+{
+    return count_in(load64(word_of(group)));
+}
+
+/* ---- Waiting ---- */
+
+struct view {
+    uint32_t semaphore;
+    uint64_t word;
+};
+
+/* The semaphore is read first. Then every post in it is one that the word knows of, and any post
+ * that the word does not know of yet will change it and so prevent a sleep. */
+static inline struct view look_at(const waitgroup_t *group)
+{
+    struct view view;
+    view.semaphore = load32(semaphore_of(group));
+    view.word = load64(word_of(group));
+    return view;
+}
+
+static inline bool post_is_owed(struct view view)
+{
+    const uint64_t owed = count_in(view.word) == 0 ? next_round(view.word) : view.word;
+    return ((owed ^ view.semaphore * ONE_POST) & POSTS) != 0;
+}
+
+/* Raises `flags` in the round that `word` shows. Fails if that round ends first. */
+static bool raise_flags(waitgroup_t *group, uint64_t word, uint64_t flags)
+{
+    const uint32_t round = round_in(word);
+    while ((word & flags) != flags && !cas64(word_of(group), word, word | flags)) {
+        word = load64(word_of(group));
+        if (count_in(word) == 0 || round_in(word) != round)
+            return false;
+    }
+    return true;
+}
+
+int waitgroup_step(struct wait *wait)
+{
+    waitgroup_t *const group = wait->group;
+    const struct view view = look_at(group);
+    const bool over =
+        count_in(view.word) == 0 || (wait->joined && round_in(view.word) != wait->round);
+
+    if (over && !post_is_owed(view)) {
+        DETECTOR_ACQUIRE(group);
+        return 0;
+    }
+    if (wait->expired)
+        return ETIMEDOUT;
+    if (!wait->joined) {
+        wait->round = round_in(view.word);
+        wait->joined = raise_flags(group, view.word, WAITERS);
+        return EAGAIN;
+    }
+    if (waitgroup_spin(&wait->spin, wait->deadline))
+        return EAGAIN;
+
+    /* An expired wait still gets one more look, so it never times out on old news. */
+    wait->expired = wait->deadline != NO_DEADLINE && waitgroup_now() >= wait->deadline;
+    /* Sleep only when a post is sure to come: one is owed, or SLEEPERS makes this round owe one. */
+    if (!wait->expired && (over || raise_flags(group, view.word, WAITERS | SLEEPERS)))
+        waitgroup_park(semaphore_of(group), view.semaphore, wait->deadline, view.word & SHARED);
+    return EAGAIN;
+}
+
+static NOINLINE int wait_slowly(waitgroup_t *group, uint64_t deadline)
+{
+    struct wait wait = {.group = group, .deadline = deadline};
+    int result;
+    do
+        result = waitgroup_step(&wait);
+    while (result == EAGAIN);
+    waitgroup_spin_end(&wait.spin, result == 0);
+    return result;
+}
+
+static inline bool is_idle(waitgroup_t *group)
+{
+    const struct view view = look_at(group);
+    if (count_in(view.word) != 0 || post_is_owed(view))
+        return false;
+    DETECTOR_ACQUIRE(group);
+    return true;
+}
+
+bool waitgroup_try_wait(waitgroup_t *group)
+{
+    return is_idle(group);
+}
+
+void waitgroup_wait(waitgroup_t *group)
+{
+    if (!is_idle(group))
+        wait_slowly(group, NO_DEADLINE);
+}
+
+int waitgroup_wait_for(waitgroup_t *group, uint64_t nanoseconds)
+{
+    return is_idle(group) ? 0 : wait_slowly(group, deadline_after(nanoseconds));
+}
+
+int waitgroup_wait_until(waitgroup_t *group, uint64_t deadline)
+{
+    return is_idle(group) ? 0 : wait_slowly(group, deadline);
+}
+
+waitgroup_slots_t waitgroup_slots(const waitgroup_t *group)
+{
+    const waitgroup_slots_t slots = {(unsigned)(word_offset(group) / sizeof(uint32_t)),
+                                     (unsigned)(semaphore_offset(group) / sizeof(uint32_t))};
+    return slots;
+}

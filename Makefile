@@ -114,15 +114,23 @@ $(BUILD)/examples/%: $(BUILD)/examples/%.o $(WAITGROUP)
 	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
 
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
+PARTNER ?= $(RUN) $(BUILD)/tests/programs/partner
 
 $(BUILD)/tests/%.o: EXTRA_CFLAGS += $(CMOCKA_CFLAGS)
+$(BUILD)/tests/waitgroup_test.o: EXTRA_CFLAGS += \
+    -DEXPECT_SHARING=$(if $(LIBATOMIC)$(filter-out futex,$(PARK)),0,1)
+
+$(BUILD)/tests/programs/%: $(BUILD)/tests/programs/%.o $(WAITGROUP)
+	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/tests/support.o $(WAITGROUP)
 	$(LINK) $^ $(EXTRA_LIBS) $(CMOCKA_LIBS) $(LIBS) -o $@
 
-test: $(TESTS)
+test: $(TESTS) $(BUILD)/tests/programs/partner
 	@echo "runner: $(or $(firstword $(RUN)),native)"
-	@for test in $^; do echo "== $$test"; $(RUN) $$test || exit; done
+	@for test in $(TESTS); do \
+	    echo "== $$test"; PARTNER=$(call quoted,$(PARTNER)) $(RUN) $$test || exit; \
+	done
 
 # ---- Benchmarks -----------------------------------------------------------------------------
 # bench/SUITE.c is built once for each program of the suite, around bench/SUITE/PROGRAM.h(pp).
@@ -161,3 +169,22 @@ bench: $(addprefix $(BENCH)/,$(BENCH_OURS))
 	@RUN=$(call quoted,$(RUN)) bench/run $(BENCH) $(call quoted,$(ONLY))
 
 # ---- Installing -----------------------------------------------------------------------------
+
+# $(call install_library,NAME,DESCRIPTION,STATIC_FLAGS)
+define install_library
+install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)/pkgconfig"
+install -m 644 include/$1.h "$(DESTDIR)$(INCLUDEDIR)"
+install -m 644 $(BUILD)/lib$1.a $(BUILD)/lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)"
+ln -sf lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so.$(ABI)"
+ln -sf lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so"
+$(call fill_in,$1,$2,$3) ci/templates/library.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/$1.pc"
+endef
+
+fill_in = sed -e 's|@NAME@|$1|g' -e 's|@DESCRIPTION@|$2|' -e 's|@STATIC_FLAGS@|$3|' \
+              -e 's|@VERSION@|$(VERSION)|g' -e 's|@PREFIX@|$(PREFIX)|' \
+              -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|'
+
+WAITGROUP_STATIC_FLAGS := -pthread -Wl,-z,nodelete $(LIBATOMIC)
+
+install: all
+	$(call install_library,waitgroup,Wait groups and tasks for C,$(WAITGROUP_STATIC_FLAGS))

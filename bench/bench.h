@@ -61,6 +61,13 @@ static inline pthread_t start_thread(void *(*run)(void *), void *arg)
     return thread;
 }
 
+static inline long usable_cpus(void)
+{
+    cpu_set_t allowed;
+    require(sched_getaffinity(0, sizeof allowed, &allowed) == 0, "sched_getaffinity");
+    return CPU_COUNT(&allowed);
+}
+
 /* Binds the calling thread to one of the CPUs that it may use, so that threads meant to contend
  * really run at the same time. */
 static inline void pin_to_cpu(long index)

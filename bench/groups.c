@@ -70,6 +70,7 @@ static struct {
     long rounds, work, gates_per_round;
     struct padded *gates, *finishes;
     double worked;
+    bool crowded;
 } game;
 
 static void *play_worker(void *arg)
@@ -92,6 +93,7 @@ static double gate(long workers, long work)
 {
     game.rounds = 100000000 / (workers * (work + 10000));
     game.work = work;
+    game.crowded = workers >= usable_cpus();
     game.gates_per_round = GATE_PER_WORKER ? workers : 1;
     game.gates = new_groups(game.rounds * game.gates_per_round, 1);
     game.finishes = new_groups(game.rounds, (int32_t)workers);

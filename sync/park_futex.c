@@ -47,7 +47,8 @@ void waitgroup_park(const atomic32_t *cell, uint32_t expected, uint64_t deadline
     const futex_time_t until[2] = {deadline_seconds(deadline), deadline_nanoseconds(deadline)};
     const int error =
         futex(cell, OP_WAIT_BITSET, shared, expected, deadline == NO_DEADLINE ? NULL : until);
-    if (error != 0 && error != EAGAIN && error != EINTR && error != ETIMEDOUT)
+    /* These would come back on every try, and turn the wait into a busy loop. */
+    if (error == ENOSYS || error == EPERM || error == EACCES || error == EFAULT)
         FATAL("the kernel refused a futex wait");
 }
 

@@ -75,15 +75,15 @@ int waitgroup_init_shared(waitgroup_t *group)
  * done-then-add would leave the same word as add-then-done, and no waiter could tell them apart. */
 static inline void count_up(waitgroup_t *group, uint32_t amount)
 {
-    atomic64_t *const cell = word_of(group);
+    const uint64_t step = (uint64_t)amount << COUNT_SHIFT;
     for (;;) {
-        const uint64_t word = load64(cell);
-        uint64_t next = word + ((uint64_t)amount << COUNT_SHIFT);
+        const uint64_t word = load64(word_of(group));
+        uint64_t next = word + step;
         if (UNLIKELY(word & WAITERS) && count_in(word) == 0)
-            next = next_round(word) + ((uint64_t)amount << COUNT_SHIFT);
+            next = next_round(word) + step;
         if (UNLIKELY(count_in(next) < 0))
             FATAL("counter overflow");
-        if (!UNLIKELY(!cas64(cell, word, next)))
+        if (LIKELY(cas64(word_of(group), word, next)))
             return;
     }
 }
@@ -98,7 +98,6 @@ static NOINLINE void wake_sleepers(waitgroup_t *group, uint64_t word)
 
 static inline void count_down(waitgroup_t *group, uint32_t amount)
 {
-    DETECTOR_RELEASE(group);
     const uint64_t word = fetch_add64(word_of(group), 0 - ((uint64_t)amount << COUNT_SHIFT));
     /* The group may be gone from here on, unless this call owes a post. */
     const uint32_t before = (uint32_t)count_in(word);
@@ -108,17 +107,27 @@ static inline void count_down(waitgroup_t *group, uint32_t amount)
         wake_sleepers(group, word);
 }
 
+/* Out of line, so that the fast paths need no stack frame. */
+static NOINLINE void report_and_count_down(waitgroup_t *group, uint32_t amount)
+{
+    DETECTOR_RELEASE(group);
+    count_down(group, amount);
+}
+
 FAST_PATH void waitgroup_add(waitgroup_t *group, int32_t delta)
 {
-    if (!UNLIKELY(delta <= 0))
+    if (LIKELY(delta > 0))
         count_up(group, (uint32_t)delta);
     else if (delta < 0)
-        count_down(group, 0 - (uint32_t)delta);
+        report_and_count_down(group, 0 - (uint32_t)delta);
 }
 
 FAST_PATH void waitgroup_done(waitgroup_t *group)
 {
-    count_down(group, 1);
+    if (DETECTOR_PRESENT)
+        report_and_count_down(group, 1);
+    else
+        count_down(group, 1);
 }
 
 int32_t waitgroup_count(const waitgroup_t *group)

@@ -1,0 +1,222 @@
+#include "tests/support.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static void *page_of(waitgroup_t *group)
+{
+    return (char *)group - (uintptr_t)group % page_size();
+}
+
+static int map_at(void **state, size_t offset)
+{
+    char *const page =
+        mmap(NULL, page_size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *state = page + offset;
+    return page == MAP_FAILED;
+}
+
+int map_at_residue_0(void **state)
+{
+    return map_at(state, 56);
+}
+
+int map_at_residue_4(void **state)
+{
+    return map_at(state, 60);
+}
+
+int unmap_group(void **state)
+{
+    return munmap(page_of(*state), page_size());
+}
+
+void forbid(waitgroup_t *group)
+{
+    CHECK(mprotect(page_of(group), page_size(), PROT_NONE) == 0);
+}
+
+void allow(waitgroup_t *group)
+{
+    CHECK(mprotect(page_of(group), page_size(), PROT_READ | PROT_WRITE) == 0);
+}
+
+void start_watchdog(void)
+{
+    alarm(300);
+}
+
+void nap(uint64_t nanoseconds)
+{
+    struct timespec left = {deadline_seconds(nanoseconds), deadline_nanoseconds(nanoseconds)};
+    while (nanosleep(&left, &left) != 0) {
+    }
+}
+
+uint64_t cpu_time(clockid_t clock)
+{
+    struct timespec time;
+    CHECK(clock_gettime(clock, &time) == 0);
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+void check_failed(const char *condition, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: check failed: %s\n", file, line, condition);
+    _exit(EXIT_FAILURE);
+}
+
+pthread_t start_thread(void *(*run)(void *), void *arg)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, run, arg) == 0);
+    return thread;
+}
+
+pid_t thread_id(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
+
+bool is_asleep(pid_t thread)
+{
+    /* The state alone could be a passing sleep on some lock, so it must last. */
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/stat", (int)thread);
+    for (int look = 0; look < 3; look++) {
+        char state = '?';
+        FILE *const file = fopen(path, "r");
+        if (!file)
+            return false;
+        const int fields = fscanf(file, "%*d (%*[^)]) %c", &state);
+        fclose(file);
+        if (fields != 1 || state != 'S')
+            return false;
+        nap(300 * MICROSECOND);
+    }
+    return true;
+}
+
+int count_threads(void)
+{
+    glob_t tasks;
+    CHECK(glob("/proc/self/task/*", GLOB_NOSORT, NULL, &tasks) == 0);
+    const int count = (int)tasks.gl_pathc;
+    globfree(&tasks);
+    return count;
+}
+
+void on_signal(int signal, void (*handler)(int))
+{
+    const struct sigaction without_restart = {.sa_handler = handler};
+    CHECK(sigaction(signal, &without_restart, NULL) == 0);
+}
+
+void keep_to_one_cpu(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
+}
+
+static void *run_waiter(void *arg)
+{
+    struct waiter *const waiter = arg;
+    const uint64_t start = waitgroup_now();
+    const uint64_t cpu = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+    waiter->id = thread_id();
+    errno = EDOM;
+    if (waiter->timeout)
+        waiter->result = waitgroup_wait_for(waiter->group, waiter->timeout);
+    else
+        waitgroup_wait(waiter->group);
+    waiter->errno_kept = errno == EDOM;
+    waiter->cpu = cpu_time(CLOCK_THREAD_CPUTIME_ID) - cpu;
+    waiter->elapsed = waitgroup_now() - start;
+    waiter->returned = true;
+    pthread_testcancel();
+    return NULL;
+}
+
+void start_waiter(struct waiter *waiter, waitgroup_t *group, uint64_t timeout)
+{
+    *waiter = (struct waiter){.group = group, .timeout = timeout};
+    waiter->thread = start_thread(run_waiter, waiter);
+    EVENTUALLY(waiter->returned || (waiter->id && is_asleep(waiter->id)));
+}
+
+int join_waiter(struct waiter *waiter)
+{
+    EVENTUALLY(waiter->returned);
+    pthread_join(waiter->thread, NULL);
+    assert_true(waiter->errno_kept);
+    return waiter->result;
+}
+
+static pid_t fork_into(void (*body)(void *), void *arg, int error_output)
+{
+    fflush(NULL);
+    const pid_t child = fork();
+    CHECK(child >= 0);
+    if (child > 0)
+        return child;
+    /* A failure in the child must end it, not jump back into its copy of the suite. */
+    setenv("CMOCKA_TEST_ABORT", "1", 1);
+    signal(SIGSEGV, SIG_DFL);
+    signal(SIGSYS, SIG_DFL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    dup2(error_output, STDERR_FILENO);
+    alarm(100);
+    body(arg);
+    _exit(EXIT_SUCCESS);
+}
+
+static int status_of(pid_t child)
+{
+    int status;
+    CHECK(waitpid(child, &status, 0) == child);
+    return status;
+}
+
+pid_t start_child(void (*body)(void *), void *arg)
+{
+    return fork_into(body, arg, STDERR_FILENO);
+}
+
+void assert_child_succeeds(pid_t child)
+{
+    assert_int_equal(status_of(child), 0);
+}
+
+void assert_aborts(void (*body)(void *), void *arg, const char *message)
+{
+    int ends[2];
+    CHECK(pipe(ends) == 0);
+    const int status = status_of(fork_into(body, arg, ends[1]));
+    close(ends[1]);
+    FILE *const output = fdopen(ends[0], "r");
+    char line[200] = "";
+    const bool spoke = fgets(line, sizeof line, output);
+    fclose(output);
+
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    assert_true(spoke);
+    assert_string_equal(line, message);
+}

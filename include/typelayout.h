@@ -33,6 +33,7 @@ extern "C" {
 typedef struct typelayout_target {
     const char *goarch; /* "386"; NULL where Go has no port */
     const char *triple; /* "i686-linux-gnu"; NULL where the C rules are not known */
+    const char *debian; /* "i386": what Debian calls it; NULL where `triple` is */
     unsigned word_size; /* of a pointer: 4 or 8 */
     bool big_endian;
 } typelayout_target_t;
@@ -205,7 +206,8 @@ const typelayout_type_t *typelayout_aligned(typelayout_t *layout, const typelayo
 const typelayout_type_t *typelayout_opaque(typelayout_t *layout, uint64_t size, uint64_t align);
 
 /* The field of a struct or union at a path such as "stats.hits"; NULL if there is none. A path
- * passes through anonymous members and arrays without naming them. Unless `offset` is NULL, it
+ * passes through anonymous members and arrays without naming them, and may end in one index, as
+ * in "words[1]". Unless `offset` is NULL, it
  * receives the field's distance from the start of `record`, by the first element of each array. */
 const typelayout_field_t *typelayout_find(const typelayout_type_t *record, const char *path,
                                           uint64_t *offset);

@@ -9,7 +9,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)))
 ENGINE := $(call objects,layout/arena.c layout/engine/*.c)
 READERS := $(call objects,layout/reader.c layout/table.c layout/c/*.c layout/go/*.c)
 COMMAND := $(call objects,layout/command/*.c)
-COMMAND_LIBS = $(LIBCLANG_LIBS) -ljansson -pthread
+COMMAND_LIBS = $(LIBCLANG_LIBS) -ljansson -lgmp -pthread
 LAYOUT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/layout/*_test.c tests/layout/go/*_test.c))
 
 layout: $(BUILD)/libtypelayout.a $(BUILD)/libtypelayout.so.0 $(BUILD)/typelayout
@@ -36,7 +36,7 @@ $(BUILD)/typelayout: $(COMMAND) $(BUILD)/libreaders.a $(BUILD)/libtypelayout.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(COMMAND_LIBS)
 
 $(LAYOUT_TESTS): %: %.o $(BUILD)/libreaders.a $(BUILD)/libtypelayout.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed -lcmocka -ljansson -pthread
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed -lcmocka -ljansson -lgmp -pthread
 
 # The generator of random structs, for ci/layout-c.
 $(BUILD)/tests/layout/generate: $(BUILD)/tests/layout/generate.o

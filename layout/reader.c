@@ -5,12 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Noreturn void out_of_memory(void)
+{
+    fputs("typelayout: out of memory\n", stderr);
+    _Exit(2);
+}
+
 void *must(void *memory)
 {
-    if (!memory) {
-        fputs("typelayout: out of memory\n", stderr);
-        _Exit(2);
-    }
+    if (!memory)
+        out_of_memory();
     return memory;
 }
 
@@ -19,6 +23,25 @@ void *grow(void *items, size_t count, size_t item_size)
 {
     const bool full = (count & (count - 1)) == 0;
     return full ? must(reallocarray(items, count ? 2 * count : 1, item_size)) : items;
+}
+
+__attribute__((format(printf, 2, 0))) static const char *
+arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+    char *text;
+    const int length = vasprintf(&text, format, arguments);
+    const char *copy = must(length < 0 ? NULL : typelayout_arena_copy(arena, text, (size_t)length));
+    free(text);
+    return copy;
+}
+
+const char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void reading_init(struct reading *reading, const typelayout_target_t *target,
@@ -35,6 +58,7 @@ void reading_free(struct reading *reading)
 {
     typelayout_free(reading->layout);
     free(reading->types);
+    free(reading->aliases);
     free(reading->problems);
     typelayout_arena_free(&reading->arena);
 }
@@ -68,14 +92,12 @@ void reading_add_type(struct reading *reading, const char *name, struct place pl
 void reading_add_problem(struct reading *reading, struct place place, const char *type_name,
                          const char *format, ...)
 {
-    char *cause;
     va_list arguments;
     va_start(arguments, format);
-    cause = must(vasprintf(&cause, format, arguments) < 0 ? NULL : cause);
+    const char *cause = arena_vprintf(&reading->arena, format, arguments);
     va_end(arguments);
 
     reading->problems = grow(reading->problems, reading->problem_count, sizeof *reading->problems);
     reading->problems[reading->problem_count++] =
-        (struct problem){place, copy_string(reading, type_name), copy_string(reading, cause)};
-    free(cause);
+        (struct problem){place, copy_string(reading, type_name), cause};
 }

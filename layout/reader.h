@@ -30,6 +30,11 @@ struct named_type {
     const typelayout_type_t *type; /* a struct or a union */
 };
 
+/* Another name for a named type, such as a typedef, that --type and --atomic accept. */
+struct alias {
+    const char *name, *type_name;
+};
+
 /* The command prints a problem that several targets share once, and exits with status 2. */
 struct problem {
     struct place place;
@@ -45,6 +50,8 @@ struct reading {
     typelayout_t *layout;
     struct named_type *types; /* in the order of the inputs, then of the source */
     size_t type_count;
+    struct alias *aliases;
+    size_t alias_count;
     struct problem *problems;
     size_t problem_count;
     struct arena arena;
@@ -71,8 +78,16 @@ __attribute__((format(printf, 4, 5))) void reading_add_problem(struct reading *r
                                                                const char *type_name,
                                                                const char *format, ...);
 
+_Noreturn void out_of_memory(void);
+
 /* Returns `memory`, the result of an allocation, or ends the program if it is NULL. */
 __attribute__((returns_nonnull)) void *must(void *memory);
+
+/* Zeroed room for `count` objects. */
+#define NEW(arena, type, count) ((type *)must(typelayout_arena_alloc(arena, count, sizeof(type))))
+
+__attribute__((format(printf, 2, 3))) const char *arena_printf(struct arena *arena,
+                                                               const char *format, ...);
 
 /* Makes room for one more in an array of `count` items that only this function has allocated. */
 __attribute__((returns_nonnull)) void *grow(void *items, size_t count, size_t item_size);

@@ -11,7 +11,7 @@
 
 struct machine {
     typelayout_target_t public;
-    const char *aliases[2];
+    const char *alias;
 
     /* The C ABI. */
     uint8_t long_double_size;

@@ -5,22 +5,21 @@
 
 /* clang-format off */
 static const struct machine machines[] = {
-    /* GOARCH     triple                word  big    aliases          long double, biggest, atomic */
-    {{"amd64",    "x86_64-linux-gnu",    8, false}, {"x86-64"},          16, 16, 16, false, false},
-    {{"386",      "i686-linux-gnu",      4, false}, {"i386", "i586"},    12, 16,  8, true,  false},
-    {{"arm",      "arm-linux-gnueabihf", 4, false}, {"armhf", "armv7l"},  8,  8,  8, false, true},
-    {{"arm64",    "aarch64-linux-gnu",   8, false}, {NULL},              16, 16, 16, false, true},
-    {{NULL,       "powerpc-linux-gnu",   4, true},  {"ppc"},             16, 16,  4, false, false},
-    {{"s390x",    "s390x-linux-gnu",     8, true},  {NULL},              16,  8,  8, false, false},
-    {{"riscv64",  "riscv64-linux-gnu",   8, false}, {NULL},              16, 16, 16, false, false},
-    {.public = {"loong64",  NULL, 8, false}},
-    {.public = {"mips",     NULL, 4, true}},
-    {.public = {"mipsle",   NULL, 4, false}},
-    {.public = {"mips64",   NULL, 8, true}},
-    {.public = {"mips64le", NULL, 8, false}},
-    {.public = {"ppc64",    NULL, 8, true}},
-    {.public = {"ppc64le",  NULL, 8, false}},
-    {.public = {"wasm",     NULL, 8, false}},
+    {{"amd64",    "x86_64-linux-gnu",    "amd64",   8, false}, "x86-64", 16, 16, 16, false, false},
+    {{"386",      "i686-linux-gnu",      "i386",    4, false}, "i586",   12, 16,  8, true,  false},
+    {{"arm",      "arm-linux-gnueabihf", "armhf",   4, false}, "armv7l",  8,  8,  8, false, true},
+    {{"arm64",    "aarch64-linux-gnu",   "arm64",   8, false}, NULL,     16, 16, 16, false, true},
+    {{NULL,       "powerpc-linux-gnu",   "powerpc", 4, true},  "ppc",    16, 16,  4, false, false},
+    {{"s390x",    "s390x-linux-gnu",     "s390x",   8, true},  NULL,     16,  8,  8, false, false},
+    {{"riscv64",  "riscv64-linux-gnu",   "riscv64", 8, false}, NULL,     16, 16, 16, false, false},
+    {.public = {"loong64",  NULL, NULL, 8, false}},
+    {.public = {"mips",     NULL, NULL, 4, true}},
+    {.public = {"mipsle",   NULL, NULL, 4, false}},
+    {.public = {"mips64",   NULL, NULL, 8, true}},
+    {.public = {"mips64le", NULL, NULL, 8, false}},
+    {.public = {"ppc64",    NULL, NULL, 8, true}},
+    {.public = {"ppc64le",  NULL, NULL, 8, false}},
+    {.public = {"wasm",     NULL, NULL, 8, false}},
 };
 /* clang-format on */
 
@@ -32,7 +31,7 @@ const typelayout_target_t *typelayout_target_at(size_t index)
 /* Whether the first `length` bytes of `name` are the machine's GOARCH, alias or processor. */
 static bool answers_to(const struct machine *machine, const char *name, size_t length)
 {
-    const char *const words[] = {machine->public.goarch, machine->aliases[0], machine->aliases[1]};
+    const char *const words[] = {machine->public.goarch, machine->public.debian, machine->alias};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (words[i] && strlen(words[i]) == length && strncmp(words[i], name, length) == 0)
             return true;

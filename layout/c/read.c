@@ -1,0 +1,224 @@
+/* Walks each file for each target, and reports its types. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "layout/c/unit.h"
+
+enum { MAX_ERRORS_SHOWN = 10, STACK_SIZE = 16 << 20 };
+
+struct walk {
+    struct unit unit;
+    struct pointers pointers;
+    bool *is_error_shown; /* for each of the unit's errors */
+};
+
+/* ---- Reporting ---- */
+
+static bool is_same_type(const void *item, const void *key)
+{
+    const struct named_type *a = item, *b = key;
+    return a->type->fields == b->type->fields && same_text(a->name, b->name);
+}
+
+static void report_refusal(struct walk *walk, const char *name, const struct refusal *refusal)
+{
+    struct unit *unit = &walk->unit;
+    reading_add_problem(unit->reader->reading, refusal->place, name, "%s", refusal->cause);
+    for (size_t i = 0; i < unit->error_count; i++)
+        walk->is_error_shown[i] |= refusal == &unit->errors[i].refusal;
+}
+
+static void report(struct walk *walk, const char *name, CXType declared, CXCursor definition)
+{
+    struct unit *unit = &walk->unit;
+    struct reading *reading = unit->reader->reading;
+    const struct c_type type = c_convert(unit, declared, definition);
+    if (type.refusal) {
+        report_refusal(walk, name, type.refusal);
+        return;
+    }
+    /* Several inputs may include the same definition. */
+    const struct named_type key = {name, c_place(unit, definition), type.type};
+    const uint64_t hash = hash_number(0, (uintptr_t)type.type->fields);
+    if (table_find(&unit->reader->reported, hash, is_same_type, &key))
+        return;
+    reading_add_type(reading, name, key.place, key.type);
+    struct named_type *reported = NEW(&reading->arena, struct named_type, 1);
+    *reported = reading->types[reading->type_count - 1];
+    table_add(&unit->reader->reported, hash, reported);
+}
+
+/* ---- Names ---- */
+
+/* "struct tag" or "union tag"; NULL for a record without a tag. */
+static const char *tagged_name(struct unit *unit, CXCursor record)
+{
+    const char *name = c_keep(&unit->arena, clang_getTypeSpelling(clang_getCursorType(record)));
+    return strchr(name, ' ') && !strchr(name, '(') ? name : NULL;
+}
+
+static void add_alias(struct reading *reading, const char *name, const char *type_name)
+{
+    reading->aliases = grow(reading->aliases, reading->alias_count, sizeof *reading->aliases);
+    reading->aliases[reading->alias_count++] = (struct alias){
+        reading_copy(reading, name, strlen(name)),
+        reading_copy(reading, type_name, strlen(type_name)),
+    };
+}
+
+/* A record without a tag takes its name from its first typedef or variable, as C that denotes it:
+ * `name`, `typeof(variable)`, `typeof(*array)`. */
+static void name_by_declarator(struct walk *walk, CXCursor record, CXCursor declarator)
+{
+    struct unit *unit = &walk->unit;
+    struct decl *decl = c_decl(unit, record);
+    if (decl->is_named || declarator.kind == CXCursor_FieldDecl || tagged_name(unit, record))
+        return;
+    decl->is_named = true;
+
+    const char *name = c_keep(&unit->arena, clang_getCursorSpelling(declarator));
+    const bool is_typedef = declarator.kind == CXCursor_TypedefDecl;
+    CXType type = clang_getCanonicalType(clang_getCursorType(declarator));
+    if (is_typedef && (type.kind == CXType_Record || type.kind == CXType_Atomic)) {
+        report(walk, name, clang_getCursorType(declarator), record);
+        return;
+    }
+    if (is_typedef)
+        name = arena_printf(&unit->arena, "*(%s *)0", name);
+    for (;;) {
+        type = type.kind == CXType_Pointer ? clang_getPointeeType(type)
+                                           : clang_getArrayElementType(type);
+        if (type.kind == CXType_Invalid)
+            break;
+        name = arena_printf(&unit->arena, "*%s", name);
+    }
+    report(walk, arena_printf(&unit->arena, "typeof(%s)", name), clang_getCursorType(record),
+           record);
+}
+
+static void note_typedef(struct unit *unit, CXCursor cursor)
+{
+    const CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    if (type.kind == CXType_Record)
+        add_alias(unit->reader->reading, c_keep(&unit->arena, clang_getCursorSpelling(cursor)),
+                  c_keep(&unit->arena, clang_getTypeSpelling(
+                                           clang_getCursorType(clang_getTypeDeclaration(type)))));
+}
+
+/* ---- The walk ---- */
+
+static bool is_wanted(struct unit *unit, CXCursor cursor)
+{
+    return unit->reader->request->includes ||
+           c_position(unit, clang_getCursorLocation(cursor)).file == unit->main_file;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    struct walk *walk = data;
+    struct unit *unit = &walk->unit;
+    switch (cursor.kind) {
+    case CXCursor_StructDecl:
+    case CXCursor_UnionDecl:
+        if (!clang_isCursorDefinition(cursor) || !is_wanted(unit, cursor))
+            return CXChildVisit_Continue;
+        if (c_is_repeat(cursor, parent)) {
+            name_by_declarator(walk, cursor, parent);
+            return CXChildVisit_Continue;
+        }
+        const char *name = tagged_name(unit, cursor);
+        if (name)
+            report(walk, name, clang_getCursorType(cursor), cursor);
+        return CXChildVisit_Recurse;
+    case CXCursor_TypedefDecl:
+        if (is_wanted(unit, cursor))
+            note_typedef(unit, cursor);
+        return CXChildVisit_Recurse;
+    case CXCursor_FunctionDecl:
+        return clang_isCursorDefinition(cursor) ? CXChildVisit_Recurse : CXChildVisit_Continue;
+    case CXCursor_FieldDecl:
+    case CXCursor_EnumDecl:
+        return CXChildVisit_Continue;
+    case CXCursor_CallExpr:
+    case CXCursor_UnexposedExpr:
+        c_find_atomic(unit, cursor, &walk->pointers);
+        return CXChildVisit_Recurse;
+    default:
+        return CXChildVisit_Recurse;
+    }
+}
+
+/* An error outside every type may still hide a type or an atomic, so it is reported too. */
+static void report_other_errors(const struct walk *walk)
+{
+    const struct unit *unit = &walk->unit;
+    struct reading *reading = unit->reader->reading;
+    size_t count = 0;
+    for (size_t i = 0; i < unit->error_count; i++) {
+        const struct refusal *refusal = &unit->errors[i].refusal;
+        if (!walk->is_error_shown[i] && count++ < MAX_ERRORS_SHOWN)
+            reading_add_problem(reading, refusal->place, NULL, "%s", refusal->cause);
+    }
+    if (count > MAX_ERRORS_SHOWN)
+        reading_add_problem(reading, (struct place){unit->main_file->name, 0}, NULL,
+                            "and %zu more errors", count - MAX_ERRORS_SHOWN);
+}
+
+static void read_source(struct c_reader *reader, const struct source *source)
+{
+    struct walk walk = {0};
+    struct unit *unit = &walk.unit;
+    c_open(unit, reader, source, NULL, 0);
+    walk.is_error_shown = NEW(&unit->arena, bool, unit->error_count);
+    if (!unit->fatal) {
+        clang_visitChildren(clang_getTranslationUnitCursor(unit->tree), visit, &walk);
+        c_follow_pointers(unit, &walk.pointers);
+    }
+    report_other_errors(&walk);
+    if (unit->fatal)
+        report_refusal(&walk, NULL, unit->fatal);
+    c_close(unit);
+}
+
+static void *read_target(void *data)
+{
+    struct c_reader *reader = data;
+    const struct sources *sources = reader->sources;
+    for (size_t i = 0; i < sources->count; i++)
+        c_name_file(reader, sources->items[i].real_path, sources->items[i].name);
+    for (size_t i = 0; i < sources->count; i++)
+        read_source(reader, &sources->items[i]);
+    table_free(&reader->file_names);
+    table_free(&reader->records);
+    table_free(&reader->reported);
+    return NULL;
+}
+
+/* Targets share nothing that changes, so each has a thread. */
+void c_read(const struct c_request *request, struct reading *readings, size_t reading_count)
+{
+    struct sources sources;
+    sources_init(&sources, request, readings, reading_count);
+    struct c_reader *readers = NEW(&sources.arena, struct c_reader, reading_count);
+    pthread_t *threads = NEW(&sources.arena, pthread_t, reading_count);
+
+    /* Making an index sets up libclang's globals, so that comes before any thread. */
+    for (size_t i = 0; i < reading_count; i++)
+        readers[i] =
+            (struct c_reader){request, &sources, &readings[i], .index = clang_createIndex(0, 0)};
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    for (size_t i = 0; i < reading_count; i++)
+        if (pthread_create(&threads[i], &attributes, read_target, &readers[i]) != 0)
+            out_of_memory();
+    pthread_attr_destroy(&attributes);
+
+    for (size_t i = 0; i < reading_count; i++) {
+        pthread_join(threads[i], NULL);
+        clang_disposeIndex(readers[i].index);
+    }
+    sources_free(&sources);
+}

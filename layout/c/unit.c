@@ -1,0 +1,188 @@
+/* Parsing a file, and finding one's way in the result. */
+#include "layout/c/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *c_keep(struct arena *arena, CXString string)
+{
+    const char *text = clang_getCString(string);
+    const char *copy =
+        must(typelayout_arena_copy(arena, text ? text : "", text ? strlen(text) : 0));
+    clang_disposeString(string);
+    return copy;
+}
+
+/* ---- Files and places ---- */
+
+struct file_name {
+    const char *real_path, *name;
+};
+
+static bool has_real_path(const void *item, const void *key)
+{
+    return same_text(((const struct file_name *)item)->real_path, key);
+}
+
+const char *c_name_file(struct c_reader *reader, const char *real_path, const char *name)
+{
+    const uint64_t hash = hash_text(0, real_path);
+    struct file_name *entry = table_find(&reader->file_names, hash, has_real_path, real_path);
+    if (!entry) {
+        entry = NEW(&reader->reading->arena, struct file_name, 1);
+        entry->real_path = reading_copy(reader->reading, real_path, strlen(real_path));
+        entry->name = reading_copy(reader->reading, name, strlen(name));
+        table_add(&reader->file_names, hash, entry);
+    }
+    return entry->name;
+}
+
+static bool has_handle(const void *item, const void *key)
+{
+    return ((const struct c_file *)item)->handle == key;
+}
+
+static struct c_file *file_of(struct unit *unit, CXFile handle)
+{
+    const uint64_t hash = hash_number(0, (uintptr_t)handle);
+    struct c_file *file = table_find(&unit->files, hash, has_handle, handle);
+    if (!file) {
+        file = NEW(&unit->arena, struct c_file, 1);
+        file->handle = handle;
+        if (handle) {
+            const char *real_path = c_keep(&unit->arena, clang_File_tryGetRealPathName(handle));
+            const char *name = c_keep(&unit->arena, clang_getFileName(handle));
+            real_path = *real_path ? real_path : name;
+            file->name = c_name_file(unit->reader, real_path, real_path);
+        }
+        table_add(&unit->files, hash, file);
+    }
+    return file;
+}
+
+struct position c_position(struct unit *unit, CXSourceLocation location)
+{
+    CXFile handle;
+    struct position position;
+    clang_getExpansionLocation(location, &handle, &position.line, NULL, &position.offset);
+    position.file = file_of(unit, handle);
+    return position;
+}
+
+struct place c_place(struct unit *unit, CXCursor cursor)
+{
+    const struct position position = c_position(unit, clang_getCursorLocation(cursor));
+    return (struct place){position.file->name, position.line};
+}
+
+const char *c_text(const struct unit *unit, struct c_file *file)
+{
+    if (!file->text && file->handle)
+        file->text = clang_getFileContents(unit->tree, file->handle, &file->size);
+    return file->text ? file->text : "";
+}
+
+/* ---- Declarations ---- */
+
+static bool has_cursor(const void *item, const void *key)
+{
+    return clang_equalCursors(((const struct decl *)item)->cursor, *(const CXCursor *)key);
+}
+
+struct decl *c_decl(struct unit *unit, CXCursor cursor)
+{
+    const uint64_t hash = hash_number(0, clang_hashCursor(cursor));
+    struct decl *decl = table_find(&unit->decls, hash, has_cursor, &cursor);
+    if (!decl) {
+        decl = NEW(&unit->arena, struct decl, 1);
+        decl->cursor = cursor;
+        table_add(&unit->decls, hash, decl);
+    }
+    return decl;
+}
+
+const struct refusal *c_refusal(struct unit *unit, CXCursor cursor, const char *cause)
+{
+    struct refusal *refusal = NEW(&unit->arena, struct refusal, 1);
+    *refusal = (struct refusal){c_place(unit, cursor), cause};
+    return refusal;
+}
+
+const struct refusal *c_error_in(struct unit *unit, CXCursor cursor)
+{
+    if (unit->error_count == 0)
+        return NULL;
+    const CXSourceRange extent = clang_getCursorExtent(cursor);
+    const struct position start = c_position(unit, clang_getRangeStart(extent));
+    const struct position end = c_position(unit, clang_getRangeEnd(extent));
+    for (size_t i = 0; i < unit->error_count; i++) {
+        const struct position at = unit->errors[i].position;
+        if (at.file == start.file && at.offset >= start.offset && at.line <= end.line)
+            return &unit->errors[i].refusal;
+    }
+    if (clang_isInvalidDeclaration(cursor))
+        return c_refusal(unit, cursor, "it depends on a declaration that has an error");
+    return NULL;
+}
+
+/* ---- Parsing ---- */
+
+static struct flags flags_for(struct unit *unit)
+{
+    const struct reading *reading = unit->reader->reading;
+    const struct source *source = unit->source;
+    const char *triple = reading->target->triple;
+    const char *const first[] = {
+        "-xc",
+        arena_printf(&unit->arena, "--target=%s", triple),
+        "-w",
+        "-ferror-limit=1000",
+        "-fno-spell-checking", /* or a misspelt type is quietly taken for another */
+    };
+    struct flags flags = {0};
+    flags_append(&flags, first, sizeof first / sizeof *first);
+
+    /* Each compiler brings its own <stddef.h>, and on i686 gcc's max_align_t has a third member. */
+    if (reading->rules == TYPELAYOUT_GCC && reading->target == typelayout_target("i686"))
+        flags_add(&flags, "-D__clang_max_align_nonce2=__max_align_ld; __float128 __max_align_f128");
+
+    flags_append(&flags, source->flags.items, source->flags.count);
+    if (source->built_for == reading->target)
+        flags_append(&flags, source->machine_flags.items, source->machine_flags.count);
+    flags_append(&flags, unit->reader->request->flags, unit->reader->request->flag_count);
+
+    /* By itself, clang looks here only if the cross gcc is installed as well as the headers. */
+    flags_add(&flags, arena_printf(&unit->arena, "-idirafter/usr/%s/include", triple));
+    return flags;
+}
+
+void c_open(struct unit *unit, struct c_reader *reader, const struct source *source,
+            const char *text, size_t size)
+{
+    *unit = (struct unit){
+        .reader = reader,
+        .source = source,
+        .shadows = must(typelayout_new(reader->reading->target, TYPELAYOUT_CLANG)),
+    };
+    const struct flags flags = flags_for(unit);
+    struct CXUnsavedFile contents = {source->path, text, size};
+    const unsigned options = CXTranslationUnit_VisitImplicitAttributes |
+                             (text ? CXTranslationUnit_SkipFunctionBodies : 0);
+    clang_parseTranslationUnit2(reader->index, source->path, flags.items, (int)flags.count,
+                                &contents, text ? 1 : 0, options, &unit->tree);
+    free(flags.items);
+    if (unit->tree)
+        unit->main_file = file_of(unit, clang_getFile(unit->tree, source->path));
+    c_diagnose(unit);
+}
+
+void c_close(struct unit *unit)
+{
+    c_free_alignments(unit->alignments);
+    clang_disposeTranslationUnit(unit->tree);
+    typelayout_free(unit->shadows);
+    table_free(&unit->files);
+    table_free(&unit->decls);
+    free(unit->errors);
+    typelayout_arena_free(&unit->arena);
+}

@@ -1,0 +1,201 @@
+/* One file, parsed for one target.
+ *
+ * libclang says what is declared; the engine does the layout. Every type is built twice: under the
+ * reading's rules, and as a shadow under clang's. The shadow must agree with libclang's own layout.
+ * That catches whatever flag or attribute the reader does not know, and it reveals the value of a
+ * #pragma pack, which libclang does not tell. */
+#ifndef TYPELAYOUT_C_UNIT_H
+#define TYPELAYOUT_C_UNIT_H
+
+#include <clang-c/Index.h>
+
+#include "layout/c/source.h"
+#include "layout/table.h"
+
+/* What lasts across the files of one target. */
+struct c_reader {
+    const struct c_request *request;
+    const struct sources *sources;
+    struct reading *reading;
+    CXIndex index;
+    struct table file_names; /* by real path */
+    struct table records;    /* so that a header's struct is one type in every file that uses it */
+    struct table reported;
+};
+
+/* Why a type cannot be laid out. */
+struct refusal {
+    struct place place;
+    const char *cause;
+};
+
+/* Either `refusal` is set, or the rest is. */
+struct c_type {
+    const typelayout_type_t *type, *shadow;
+    const struct refusal *refusal;
+    bool differs;    /* somewhere inside, the type is laid out otherwise than its shadow */
+    uint64_t weight; /* its fields, counting those of nested records; saturates */
+};
+
+/* What is known of a declaration. */
+struct decl {
+    CXCursor cursor;
+
+    /* A record, an enum or a typedef. */
+    enum { UNSEEN, IN_PROGRESS, DONE } state;
+    struct c_type type;
+    bool is_named; /* a record without a tag that a declarator has named */
+
+    /* The values of an enum. */
+    bool is_checked;
+    const struct refusal *bad_constant;
+
+    /* A pointer variable. */
+    bool reaches_atomic;
+    struct flow *flows; /* the expressions that it is given */
+};
+
+struct c_file {
+    CXFile handle;
+    const char *name; /* lasts as long as the reading */
+    const char *text; /* NULL until c_text asks for it */
+    size_t size;
+};
+
+struct position {
+    struct c_file *file;
+    unsigned line, offset;
+};
+
+struct parse_error {
+    struct position position;
+    struct refusal refusal;
+};
+
+struct unit {
+    struct c_reader *reader;
+    const struct source *source;
+    CXTranslationUnit tree;
+    struct c_file *main_file;
+    typelayout_t *shadows;
+    struct arena arena;
+    struct table files, decls;
+    struct parse_error *errors;
+    size_t error_count;
+    const struct refusal *fatal;   /* after which nothing in the file can be trusted */
+    unsigned depth;                /* of the conversion under way */
+    struct alignments *alignments; /* NULL until one that is not a plain number is met */
+    struct unit *original;         /* the unit whose alignments this one evaluates, if it does */
+};
+
+static inline bool c_is_gcc(const struct unit *unit)
+{
+    return unit->reader->reading->rules == TYPELAYOUT_GCC;
+}
+
+/* libclang offers a definition once by itself, and again under each declarator that uses it. */
+static inline bool c_is_repeat(CXCursor cursor, CXCursor parent)
+{
+    return (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl) &&
+           (parent.kind == CXCursor_FieldDecl || parent.kind == CXCursor_TypedefDecl ||
+            parent.kind == CXCursor_VarDecl);
+}
+
+/* ---- unit.c ---- */
+
+/* Parses the source; or, if `text` is not NULL, only the declarations of that text in its place.
+ * The unit must be closed even if `fatal` is set. */
+void c_open(struct unit *unit, struct c_reader *reader, const struct source *source,
+            const char *text, size_t size);
+void c_close(struct unit *unit);
+
+/* Moves a libclang string into an arena. */
+const char *c_keep(struct arena *arena, CXString string);
+
+/* A file has one name in a reading, however it is reached: the first that it is given here. */
+const char *c_name_file(struct c_reader *reader, const char *real_path, const char *name);
+
+/* For a macro's expansion, these give the place where the macro is used. */
+struct position c_position(struct unit *unit, CXSourceLocation location);
+struct place c_place(struct unit *unit, CXCursor cursor);
+
+/* The contents of a file, or "" for a place that is in none. Sets file->size. */
+const char *c_text(const struct unit *unit, struct c_file *file);
+
+struct decl *c_decl(struct unit *unit, CXCursor cursor);
+
+const struct refusal *c_refusal(struct unit *unit, CXCursor cursor, const char *cause);
+
+/* The parse error on the lines of a declaration; NULL if it has none. */
+const struct refusal *c_error_in(struct unit *unit, CXCursor cursor);
+
+/* ---- diagnose.c ---- */
+
+/* Fills in `errors` and `fatal`. */
+void c_diagnose(struct unit *unit);
+
+/* ---- type.c ---- */
+
+/* `user` is the declaration to blame if the type cannot be laid out. */
+struct c_type c_convert(struct unit *unit, CXType type, CXCursor user);
+
+/* Refuses a declaration whose constants, such as an array's length, libclang may have got wrong. */
+const struct refusal *c_check_constants(struct unit *unit, CXCursor cursor);
+
+/* Completes a pair of types just built. If either is NULL, the result is the engine's refusal. */
+struct c_type c_built(struct unit *unit, struct c_type built, CXCursor user);
+
+/* ---- record.c ---- */
+
+struct c_type c_convert_record(struct unit *unit, CXCursor definition);
+
+/* ---- attributes.c ---- */
+
+struct c_attributes {
+    uint64_t align;
+    bool packed;
+};
+
+struct attribute_pair {
+    struct c_attributes own, shadow;
+    bool under_pragma; /* a #pragma pack may be in force */
+    const struct refusal *refusal;
+};
+
+/* The attributes of a record, a field or a typedef, as each compiler takes them. */
+struct attribute_pair c_attributes(struct unit *unit, CXCursor cursor);
+
+/* ---- alignment.c ---- */
+
+/* Steps to the next aligned(N) or _Alignas(N) in a printed declaration; false if there is none. */
+struct alignment_text {
+    const char *rest; /* where to look next */
+    const char *expression;
+    size_t length;
+    bool is_keyword; /* _Alignas */
+};
+bool c_next_alignment(struct alignment_text *text);
+
+/* A declaration after macro expansion, without its body. */
+const char *c_print(struct unit *unit, CXCursor cursor);
+
+/* The value of an alignment of `user`'s. Returns NULL, or why there is none. */
+const struct refusal *c_evaluate_alignment(struct unit *unit, const struct alignment_text *text,
+                                           CXCursor user, uint64_t *value);
+
+void c_free_alignments(struct alignments *alignments);
+
+/* ---- atomics.c ---- */
+
+/* Marks the field that `expression` operates on, if it is a 64-bit atomic operation. Pointer
+ * variables that it operates through are added to `pointers`, for c_follow_pointers. */
+struct pointers {
+    struct decl **items;
+    size_t count;
+};
+void c_find_atomic(struct unit *unit, CXCursor expression, struct pointers *pointers);
+
+/* Marks the fields whose addresses reach these variables, and frees the list. */
+void c_follow_pointers(struct unit *unit, struct pointers *pointers);
+
+#endif

@@ -46,7 +46,7 @@ static const struct go_operand *string_constant(struct go_resolver *r, struct go
     return go_operand(r, (struct go_operand){.type = type, .string = copy});
 }
 
-const struct go_operand *go_literal(struct go_resolver *r, struct go_term literal)
+static const struct go_operand *read_literal(struct go_resolver *r, struct go_term literal)
 {
     static const enum go_basic types[] = {
         [GO_FORM_INTEGER] = GO_UNTYPED_INT,
@@ -70,6 +70,18 @@ const struct go_operand *go_literal(struct go_resolver *r, struct go_term litera
     if (!go_string_literal(text, &string))
         return go_fail(r, literal, "malformed escape in a string");
     return string_constant(r, string, &r->basics[GO_BASIC_STRING]);
+}
+
+/* A program has few different literals, and uses them over and over. */
+const struct go_operand *go_literal(struct go_resolver *r, struct go_term literal)
+{
+    const struct go_operand *operand = go_map_get(&r->literals, NULL, literal.node->text);
+    if (operand)
+        return operand;
+    operand = read_literal(r, literal);
+    if (operand)
+        go_map_add(&r->literals, NULL, literal.node->text, (void *)operand);
+    return operand;
 }
 
 const struct go_operand *go_convert(struct go_resolver *r, struct go_term at,

@@ -133,7 +133,7 @@ static int32_t escape(const char **text)
     ++*text;
     if (letter == 'x' || letter == 'u' || letter == 'U')
         return code(text, 16, letter == 'x' ? 2 : letter == 'u' ? 4 : 8);
-    const char *found = memchr(letters, letter, strlen(letters));
+    const char *found = letter ? strchr(letters, letter) : NULL;
     return found ? meanings[found - letters] : -1;
 }
 

@@ -13,16 +13,16 @@ static const struct {
     const char *import_path;
     const char *text;
 } known_packages[] = {
-    {"structs", "package structs; type HostLayout struct{}"},
+    {"structs", "package structs; type HostLayout struct{ _ struct{} }"},
     {"sync/atomic", "package atomic; import \"unsafe\"\n"
-                    "type align64 struct{}\n"
-                    "type Bool struct{ v uint32 }\n"
-                    "type Int32 struct{ v int32 }\n"
-                    "type Uint32 struct{ v uint32 }\n"
-                    "type Int64 struct{ _ align64; v int64 }\n"
-                    "type Uint64 struct{ _ align64; v uint64 }\n"
-                    "type Uintptr struct{ v uintptr }\n"
-                    "type Pointer[T any] struct{ v unsafe.Pointer }\n"
+                    "type (noCopy struct{}; align64 struct{})\n"
+                    "type Bool struct{ _ noCopy; v uint32 }\n"
+                    "type Int32 struct{ _ noCopy; v int32 }\n"
+                    "type Uint32 struct{ _ noCopy; v uint32 }\n"
+                    "type Int64 struct{ _ noCopy; _ align64; v int64 }\n"
+                    "type Uint64 struct{ _ noCopy; _ align64; v uint64 }\n"
+                    "type Uintptr struct{ _ noCopy; v uintptr }\n"
+                    "type Pointer[T any] struct{ _ [0]*T; _ noCopy; v unsafe.Pointer }\n"
                     "type Value struct{ v any }\n"},
 };
 

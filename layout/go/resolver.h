@@ -144,6 +144,7 @@ struct go_resolver {
     struct go_pool pool;
     struct go_type *basics;    /* indexed by enum go_basic, then the other predeclared types */
     struct go_map predeclared; /* operands by name: "int", "unsafe.Sizeof" */
+    struct go_map literals;    /* operands by text */
     struct table meanings;     /* by declaration and source */
     struct table instances;    /* by generic declaration and type arguments */
     const struct go_failure *failure;

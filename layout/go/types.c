@@ -100,7 +100,11 @@ struct go_type *go_instance(struct go_resolver *r, const struct go_scope *generi
 static struct go_type *resolve_argument(struct go_resolver *r, struct go_term argument)
 {
     struct go_type *type = go_resolve_type(r, argument);
-    return type || r->failure->kind == GO_FAILURE_LIMIT ? type : defer(r, argument);
+    if (type || r->failure->kind == GO_FAILURE_LIMIT)
+        return type;
+    type = defer(r, argument);
+    type->memo.failure = r->failure;
+    return type;
 }
 
 struct go_type *go_instantiate(struct go_resolver *r, const struct go_scope *generic,

@@ -40,37 +40,89 @@ static char **make_arguments(struct arena *arena, const struct go_query *query)
     return arguments;
 }
 
-static char **make_environment(struct arena *arena, const char *goarch)
+/* `settings` and then the variables of this process that they do not replace. */
+static char **make_environment(struct arena *arena, const char *const *settings, size_t count)
 {
-    size_t count = 0;
-    while (environ[count])
-        count++;
-    char **environment = NEW(arena, char *, count + 2);
-    char **next = environment;
-    *next++ = (char *)arena_printf(arena, "GOARCH=%s", goarch);
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(environ[i], "GOARCH=", strlen("GOARCH=")) != 0)
-            *next++ = environ[i];
+    size_t inherited = 0;
+    while (environ[inherited])
+        inherited++;
+    char **environment = NEW(arena, char *, count + inherited + 1);
+    char **next = mempcpy(environment, settings, count * sizeof *environment);
+    for (char **variable = environ; *variable; variable++) {
+        bool replaced = false;
+        for (size_t i = 0; i < count; i++)
+            replaced |= strncmp(*variable, settings[i], strcspn(settings[i], "=") + 1) == 0;
+        if (!replaced)
+            *next++ = *variable;
+    }
     return environment;
 }
 
-/* Returns 0 and the wait status, or an errno value. */
-static int run(struct arena *arena, const struct go_query *query, FILE *out, FILE *err, int *status)
+/* Unlike a pipe, a file takes any amount of output while nobody reads it. */
+static FILE *open_scratch(void)
 {
+    const int descriptor = memfd_create("go", MFD_CLOEXEC);
+    return descriptor < 0 ? NULL : must(fdopen(descriptor, "r"));
+}
+
+static struct go_list spawn(const char *directory, char *const *arguments, char *const *environment)
+{
+    struct go_list go = {.out = open_scratch(), .err = open_scratch()};
+    if (!go.out || !go.err) {
+        go.error = errno;
+        return go;
+    }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(out), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(err), STDERR_FILENO);
-    if (query->directory)
-        posix_spawn_file_actions_addchdir_np(&actions, query->directory);
-
-    pid_t child;
-    const int error = posix_spawnp(&child, "go", &actions, NULL, make_arguments(arena, query),
-                                   make_environment(arena, query->goarch));
+    posix_spawn_file_actions_adddup2(&actions, fileno(go.out), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, fileno(go.err), STDERR_FILENO);
+    if (directory)
+        posix_spawn_file_actions_addchdir_np(&actions, directory);
+    go.error = posix_spawnp(&go.child, "go", &actions, NULL, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
-    if (error)
-        return error;
-    return waitpid(child, status, 0) < 0 ? errno : 0;
+    return go;
+}
+
+/* Returns whether the command succeeded. */
+static bool wait_for(struct go_list *go)
+{
+    int status = 0;
+    if (!go->error && waitpid(go->child, &status, 0) < 0)
+        go->error = errno;
+    return !go->error && status == 0;
+}
+
+static void close_output(struct go_list go)
+{
+    if (go.out)
+        fclose(go.out);
+    if (go.err)
+        fclose(go.err);
+}
+
+static bool uses_cgo(const char *directory)
+{
+    struct go_list go = spawn(directory, (char *[]){"go", "env", "CGO_ENABLED", NULL}, environ);
+    const bool enabled = wait_for(&go) && fseek(go.out, 0, SEEK_SET) == 0 && getc(go.out) == '1';
+    close_output(go);
+    return enabled;
+}
+
+/* Left to itself, go turns cgo off for a foreign target, and the structs of a cgo file would go
+ * unaudited just where the hazards are. It also keeps the host's GOOS, which wasm never has. */
+struct go_list go_list_start(const struct go_query *query)
+{
+    struct arena arena = {0};
+    const char *settings[2] = {arena_printf(&arena, "GOARCH=%s", query->goarch)};
+    if (strcmp(query->goarch, "wasm") == 0)
+        settings[1] = getenv("GOOS") ? NULL : "GOOS=js";
+    else if (uses_cgo(query->directory))
+        settings[1] = "CGO_ENABLED=1";
+
+    const struct go_list list = spawn(query->directory, make_arguments(&arena, query),
+                                      make_environment(&arena, settings, settings[1] ? 2 : 1));
+    typelayout_arena_free(&arena);
+    return list;
 }
 
 /* The output is one object after another. Returns false if it is anything else. */
@@ -107,39 +159,27 @@ static const char *read_complaint(struct arena *arena, FILE *err, const char *wa
     return complaint;
 }
 
-static const char *collect(struct arena *arena, const struct go_query *query, FILE *out, FILE *err,
-                           json_t *packages)
+/* Returns the complaint. */
+static const char *collect(struct go_list list, struct arena *arena, json_t *packages)
 {
-    int status = 0;
-    const int error = out && err ? run(arena, query, out, err, &status) : errno;
-    if (error == ENOENT)
+    const bool succeeded = wait_for(&list);
+    if (list.error == ENOENT)
         return "the go command is not on PATH";
-    if (error)
-        return arena_printf(arena, "cannot run go list: %s", strerror(error));
+    if (list.error)
+        return arena_printf(arena, "cannot run go list: %s", strerror(list.error));
 
     /* A pattern that matches nothing is only a warning to go list. */
-    if (status == 0 && read_packages(out, packages))
-        return read_complaint(arena, err, "matched no packages");
+    if (succeeded && read_packages(list.out, packages))
+        return read_complaint(arena, list.err, "matched no packages");
     json_array_clear(packages);
-    const char *complaint = read_complaint(arena, err, "");
+    const char *complaint = read_complaint(arena, list.err, "");
     return arena_printf(arena, "go list failed: %s", complaint ? complaint : "it gave no reason");
 }
 
-/* Unlike a pipe, a file takes any amount of output while the other stream waits to be read. */
-static FILE *open_scratch(void)
-{
-    return fdopen(memfd_create("go list", MFD_CLOEXEC), "r");
-}
-
-json_t *go_list(struct arena *arena, const struct go_query *query, const char **complaint)
+json_t *go_list_finish(struct go_list list, struct arena *arena, const char **complaint)
 {
     json_t *packages = must(json_array());
-    FILE *out = open_scratch();
-    FILE *err = open_scratch();
-    *complaint = collect(arena, query, out, err, packages);
-    if (out)
-        fclose(out);
-    if (err)
-        fclose(err);
+    *complaint = collect(list, arena, packages);
+    close_output(list);
     return packages;
 }

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "layout/go/list.h"
-
 /* The layouts of these packages are the same in every Go that has them, and they are what a file
  * about alignment imports, so such a file needs no Go installed. */
 static const struct {
@@ -88,6 +86,7 @@ static struct go_source *add_source(struct go_loader *loader, struct go_package 
         (struct go_source){file, reading_copy(loader->reading, path, strlen(path)), package, NULL};
     *(package->sources_tail ? package->sources_tail : &package->sources) = source;
     package->sources_tail = &source->next;
+    package->source_count++;
 
     for (const struct go_decl *decl = file->decls; decl; decl = decl->next)
         declare(loader, source, decl);
@@ -151,10 +150,19 @@ const char *go_package_error(struct go_loader *loader, const struct go_package *
     return error ? go_one_line(&loader->arena, error) : NULL;
 }
 
-static const json_t *ask(struct go_loader *loader, struct go_query query, const char **complaint)
+/* Asks about `pattern` from the directory of `package`. */
+static struct go_list ask(const struct go_loader *loader, const struct go_package *package,
+                          const char *pattern, enum go_list_depth depth)
 {
-    query.goarch = loader->reading->target->goarch;
-    json_t *listing = go_list(&loader->arena, &query, complaint);
+    const struct go_query query = {loader->reading->target->goarch, package->directory, depth,
+                                   &pattern, 1};
+    return go_list_start(&query);
+}
+
+/* The listing lasts as long as the loader. */
+static const json_t *await(struct go_loader *loader, struct go_list list, const char **complaint)
+{
+    json_t *listing = go_list_finish(list, &loader->arena, complaint);
     json_array_append_new(loader->listings, listing);
     return listing;
 }
@@ -186,12 +194,11 @@ static struct go_package *listed_package(struct go_loader *loader, const void *w
     return package;
 }
 
-/* Enters all that `query` lists into `world`. Returns the packages that match it, then NULL. */
-static struct go_package **load(struct go_loader *loader, const void *world, struct go_query query,
+/* Enters all that is listed into `world`. Returns the packages that match it, then NULL. */
+static struct go_package **load(struct go_loader *loader, const void *world, struct go_list list,
                                 const char **complaint)
 {
-    query.depth = GO_LIST_WITH_DEPENDENCIES;
-    const json_t *listing = ask(loader, query, complaint);
+    const json_t *listing = await(loader, list, complaint);
     struct go_package **matches =
         NEW(&loader->arena, struct go_package *, json_array_size(listing) + 1);
     size_t count = 0;
@@ -206,11 +213,10 @@ static struct go_package **load(struct go_loader *loader, const void *world, str
     return matches;
 }
 
-struct go_package **go_load_patterns(struct go_loader *loader, const char *const *patterns,
-                                     size_t count, const char **complaint)
+struct go_package **go_load_patterns(struct go_loader *loader, struct go_list list,
+                                     const char **complaint)
 {
-    const struct go_query query = {.patterns = patterns, .pattern_count = count};
-    return load(loader, loader, query, complaint);
+    return load(loader, loader, list, complaint);
 }
 
 /* ---- Packages from files ---- */
@@ -265,43 +271,41 @@ const struct go_source *go_load_file(struct go_loader *loader, const char *path)
     return source;
 }
 
-/* Whether a file under `key` in the listing is one that the package was started from. */
-static bool lists_own_file(struct go_loader *loader, const struct go_package *package,
-                           const char *key)
+/* How many of the files under `key` in the listing the package was started from. */
+static size_t count_named(struct go_loader *loader, const struct go_package *package,
+                          const char *key)
 {
     const json_t *names = json_object_get(package->listed, key);
+    size_t count = 0;
     for (size_t i = 0; i < json_array_size(names); i++)
-        if (go_map_get(&loader->loose, package, json_string_value(json_array_get(names, i))))
-            return true;
-    return false;
+        count += go_map_get(&loader->loose, package, json_string_value(json_array_get(names, i))) !=
+                 NULL;
+    return count;
 }
 
 /* Returns NULL, or why the package gets no more files. */
 static const char *add_siblings(struct go_loader *loader, struct go_package *package)
 {
-    const char *const here = ".";
-    const struct go_query query = {
-        .directory = package->directory, .patterns = &here, .pattern_count = 1};
     const char *complaint;
-    const json_t *listing = ask(loader, query, &complaint);
+    const json_t *listing = await(loader, ask(loader, package, ".", GO_LIST_ALONE), &complaint);
     package->listed = json_array_size(listing) > 0 ? json_array_get(listing, 0) : json_null();
 
-    if (lists_own_file(loader, package, "XTestGoFiles")) {
+    const size_t built =
+        count_named(loader, package, "GoFiles") + count_named(loader, package, "CgoFiles");
+    const size_t tests = count_named(loader, package, "TestGoFiles");
+    if (count_named(loader, package, "XTestGoFiles") == package->source_count) {
         add_listed_files(loader, package, "XTestGoFiles");
         return NULL;
     }
-    /* A directory can hold stray programs that share nothing but their place. */
-    const char *name = string_at(package->listed, "Name");
-    const bool has_tests = lists_own_file(loader, package, "TestGoFiles");
-    if (!name || strcmp(name, package->name) != 0 ||
-        !(has_tests || lists_own_file(loader, package, "GoFiles") ||
-          lists_own_file(loader, package, "CgoFiles"))) {
+    /* A stray program, or a file for another system, must not borrow these declarations. */
+    if (built + tests != package->source_count ||
+        !same_text(string_at(package->listed, "Name"), package->name)) {
         complaint = complaint ? complaint : go_package_error(loader, package);
-        return complaint ? complaint : "go list leaves this file out of its package";
+        return complaint ? complaint : "go list leaves one out of the package for this target";
     }
     package->import_path = string_at(package->listed, "ImportPath");
     add_built_files(loader, package);
-    if (has_tests)
+    if (tests > 0)
         add_listed_files(loader, package, "TestGoFiles");
     return NULL;
 }
@@ -340,9 +344,8 @@ static struct go_package *list_import(struct go_loader *loader, const struct go_
 {
     const char *complaint = NULL;
     if (importer->directory) {
-        const struct go_query query = {
-            .directory = importer->directory, .patterns = &path, .pattern_count = 1};
-        struct go_package **matches = load(loader, importer->world, query, &complaint);
+        const struct go_list list = ask(loader, importer, path, GO_LIST_WITH_DEPENDENCIES);
+        struct go_package **matches = load(loader, importer->world, list, &complaint);
         if (matches[0] && !matches[1])
             return matches[0];
     }

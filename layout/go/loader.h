@@ -3,8 +3,7 @@
 #ifndef TYPELAYOUT_GO_LOADER_H
 #define TYPELAYOUT_GO_LOADER_H
 
-#include <jansson.h>
-
+#include "layout/go/list.h"
 #include "layout/go/sources.h"
 #include "layout/reader.h"
 
@@ -26,6 +25,7 @@ struct go_package {
     bool is_loose;           /* it starts from files, not from a pattern */
     struct go_source *sources;
     struct go_source **sources_tail; /* NULL until it has a source */
+    size_t source_count;
 };
 
 /* A declaration and the file that it is in. */
@@ -49,9 +49,9 @@ struct go_loader {
 void go_loader_init(struct go_loader *loader, struct go_sources *sources, struct reading *reading);
 void go_loader_free(struct go_loader *loader);
 
-/* The packages that match the patterns, then NULL. `*complaint` is as for go_list. */
-struct go_package **go_load_patterns(struct go_loader *loader, const char *const *patterns,
-                                     size_t count, const char **complaint);
+/* Finishes `list`, which is with dependencies. Returns the packages that match, then NULL. */
+struct go_package **go_load_patterns(struct go_loader *loader, struct go_list list,
+                                     const char **complaint);
 
 /* The file at `path`, in one package with those loaded before from its directory that have its
  * package clause. NULL if it is one of them. */

@@ -191,6 +191,20 @@ static const struct go_import *find_import(struct go_resolver *r, struct go_term
                    : undefined(r, qualifier, name, source->package->gap);
 }
 
+static bool is_c_number(const char *name)
+{
+    static const char *const numbers[] = {
+        "char",          "schar",    "uchar",     "short",     "ushort",  "int",     "uint",
+        "long",          "ulong",    "longlong",  "ulonglong", "float",   "double",  "complexfloat",
+        "complexdouble", "size_t",   "uintptr_t", "int8_t",    "int16_t", "int32_t", "int64_t",
+        "uint8_t",       "uint16_t", "uint32_t",  "uint64_t",
+    };
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (same_text(name, numbers[i]))
+            return true;
+    return strncmp(name, "enum_", strlen("enum_")) == 0;
+}
+
 static const struct go_operand *resolve_qualified(struct go_resolver *r, struct go_term selector)
 {
     const struct go_node *qualifier = selector.node->left;
@@ -199,7 +213,9 @@ static const struct go_operand *resolve_qualified(struct go_resolver *r, struct 
     if (!import)
         return NULL;
     if (same_text(import->path, "C"))
-        return go_fail(r, selector, "C.%s is defined by cgo, not in Go source", name);
+        return go_fail_as(
+            r, is_c_number(name) ? GO_FAILURE_C_NUMBER : GO_FAILURE_ERROR, selector,
+            arena_printf(&r->arena, "C.%s is defined by cgo, not in Go source", name));
     if (same_text(import->path, "unsafe")) {
         const struct go_operand *operand = unsafe_member(r, name);
         return operand ? operand : go_fail(r, selector, "cannot evaluate unsafe.%s", name);

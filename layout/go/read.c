@@ -5,6 +5,14 @@
 
 #include "layout/go/resolver.h"
 
+struct inputs {
+    const char *const *all;
+    size_t count;
+    bool *is_file;
+    const char **patterns; /* those that are not files */
+    size_t pattern_count;
+};
+
 /* A file or a package to report, and the input that asked for it. */
 struct job {
     size_t input;
@@ -24,7 +32,7 @@ static void add_job(struct jobs *jobs, struct job job)
 }
 
 /* A directory or an import path can end in ".go" too, as in example.com/nats.go. */
-static bool is_file(const char *input)
+static bool names_file(const char *input)
 {
     const char *suffix = strrchr(input, '.');
     struct stat status;
@@ -37,42 +45,38 @@ static bool is_file(const char *input)
     return !starts_with_host;
 }
 
-/* The first input that matches the package; `count` if go list spells that input differently. */
-static size_t input_of(const struct go_package *package, const char *const *inputs, size_t count)
+/* The first input that matches the package; past the last if go list spells it differently. */
+static size_t input_of(const struct go_package *package, const struct inputs *inputs)
 {
     const json_t *matches = json_object_get(package->listed, "Match");
     const char *pattern = json_string_value(json_array_get(matches, 0));
-    for (size_t i = 0; pattern && i < count; i++)
-        if (strcmp(inputs[i], pattern) == 0)
+    for (size_t i = 0; i < inputs->count; i++)
+        if (same_text(inputs->all[i], pattern))
             return i;
-    return count;
+    return inputs->count;
 }
 
-static void plan(struct go_loader *loader, const char *const *inputs, size_t count,
-                 struct jobs *jobs)
+static void plan_files(struct go_loader *loader, const struct inputs *inputs, struct jobs *jobs)
 {
-    const char **patterns = NEW(&loader->arena, const char *, count);
-    size_t pattern_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!is_file(inputs[i])) {
-            patterns[pattern_count++] = inputs[i];
-            continue;
-        }
-        const struct go_source *file = go_load_file(loader, inputs[i]);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct go_source *file =
+            inputs->is_file[i] ? go_load_file(loader, inputs->all[i]) : NULL;
         if (file)
             add_job(jobs, (struct job){.input = i, .file = file});
     }
     for (size_t i = 0; i < jobs->count; i++)
         go_load_siblings(loader, jobs->items[i].file);
-    if (pattern_count == 0)
-        return;
+}
 
+static void plan_packages(struct go_loader *loader, const struct inputs *inputs,
+                          struct go_list list, struct jobs *jobs)
+{
     const char *complaint;
-    struct go_package **matches = go_load_patterns(loader, patterns, pattern_count, &complaint);
+    struct go_package **matches = go_load_patterns(loader, list, &complaint);
     if (complaint)
         reading_add_problem(loader->reading, (struct place){0}, NULL, "%s", complaint);
     for (; *matches; matches++)
-        add_job(jobs, (struct job){input_of(*matches, inputs, count), NULL, *matches});
+        add_job(jobs, (struct job){input_of(*matches, inputs), NULL, *matches});
 }
 
 /* Only packages can share an input. */
@@ -97,8 +101,9 @@ static void report_package(struct go_resolver *r, struct go_package *package)
         go_report(r, source, prefix);
 }
 
-static void read_target(const char *const *inputs, size_t count, struct go_sources *sources,
-                        struct reading *reading)
+/* `list` is running if there are patterns. */
+static void read_target(const struct inputs *inputs, struct go_list list,
+                        struct go_sources *sources, struct reading *reading)
 {
     struct go_loader loader;
     struct go_resolver resolver;
@@ -106,7 +111,9 @@ static void read_target(const char *const *inputs, size_t count, struct go_sourc
     go_loader_init(&loader, sources, reading);
     go_resolver_init(&resolver, &loader);
 
-    plan(&loader, inputs, count, &jobs);
+    plan_files(&loader, inputs, &jobs);
+    if (inputs->pattern_count > 0)
+        plan_packages(&loader, inputs, list, &jobs);
     if (jobs.count > 0)
         qsort(jobs.items, jobs.count, sizeof *jobs.items, compare_jobs);
     for (size_t i = 0; i < jobs.count; i++) {
@@ -121,11 +128,37 @@ static void read_target(const char *const *inputs, size_t count, struct go_sourc
     go_loader_free(&loader);
 }
 
+static struct inputs classify(struct arena *arena, const char *const *all, size_t count)
+{
+    struct inputs inputs = {all, count, NEW(arena, bool, count), NEW(arena, const char *, count),
+                            0};
+    for (size_t i = 0; i < count; i++) {
+        inputs.is_file[i] = names_file(all[i]);
+        if (!inputs.is_file[i])
+            inputs.patterns[inputs.pattern_count++] = all[i];
+    }
+    return inputs;
+}
+
+static struct go_list list_patterns(const struct inputs *inputs, const struct reading *reading)
+{
+    const struct go_query query = {reading->target->goarch, NULL, GO_LIST_WITH_DEPENDENCIES,
+                                   inputs->patterns, inputs->pattern_count};
+    return go_list_start(&query);
+}
+
+/* go list takes longer than all the rest, so the next target's runs alongside this one's. */
 void go_read(const char *const *inputs, size_t input_count, struct reading *readings,
              size_t reading_count)
 {
     struct go_sources sources = {0};
-    for (size_t i = 0; i < reading_count; i++)
-        read_target(inputs, input_count, &sources, &readings[i]);
+    const struct inputs classified = classify(&sources.arena, inputs, input_count);
+    struct go_list *lists = NEW(&sources.arena, struct go_list, reading_count);
+    size_t started = classified.pattern_count > 0 ? 0 : reading_count;
+    for (size_t i = 0; i < reading_count; i++) {
+        for (; started < reading_count && started <= i + 1; started++)
+            lists[started] = list_patterns(&classified, &readings[started]);
+        read_target(&classified, lists[i], &sources, &readings[i]);
+    }
     go_sources_free(&sources);
 }

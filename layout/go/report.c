@@ -28,7 +28,7 @@ static void report_type(struct go_resolver *r, const struct go_source *source,
     struct reading *reading = r->loader->reading;
     r->instance_steps_left += GO_INSTANCE_STEPS_PER_TYPE;
     struct go_type *type = resolve(r, source, decl);
-    if (type && type->kind != GO_KIND_STRUCT)
+    if (type ? type->kind != GO_KIND_STRUCT : r->failure->kind == GO_FAILURE_C_NUMBER)
         return;
 
     const char *name = arena_printf(&r->arena, "%s%s", prefix, decl->name);

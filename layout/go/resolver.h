@@ -25,6 +25,7 @@ struct go_failure {
         GO_FAILURE_ERROR,
         GO_FAILURE_LIMIT,     /* asked from elsewhere, the same question may have an answer */
         GO_FAILURE_PARAMETER, /* the answer differs between the instances of a generic type */
+        GO_FAILURE_C_NUMBER,  /* the type is a number of C, so at least it is no struct */
     } kind;
     struct place place;
     const char *cause;

@@ -53,7 +53,9 @@ TEST(a_file_for_another_system_does_not_borrow_from_this_one)
     write_file("sys/h_windows.go", "package sys; type handle uint64");
     write_file("sys/h_linux.go", "package sys; type handle int32; type L struct{ h handle }");
     assert_has(DESCRIBE("amd64", "sys/a_windows.go"),
-               "undefined: handle (only the named files were read: go list leaves this file out");
+               "undefined: handle (only the named files were read: go list leaves one out");
+    write_file("sys/any.go", "package sys");
+    assert_has(DESCRIBE("amd64", "sys/any.go", "sys/a_windows.go"), "undefined: handle");
     assert_is(DESCRIBE("amd64", "sys/a_windows.go", "sys/h_windows.go"), "A 8/8 h@0\n");
     assert_is(DESCRIBE("amd64", "sys/h_windows.go", "sys/h_linux.go"), "L 4/4 h@0\n");
 }

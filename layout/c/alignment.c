@@ -156,7 +156,8 @@ static void evaluate_all(struct unit *unit)
 
     /* A probe may measure a type that needs an earlier probe, so the two units share them. */
     struct unit probing;
-    c_open(&probing, unit->reader, unit->source, text, size);
+    c_open(&probing, unit->reader, unit->source,
+           &(struct CXUnsavedFile){unit->source->path, text, size});
     probing.original = unit;
     if (!probing.fatal)
         clang_visitChildren(clang_getTranslationUnitCursor(probing.tree), read_probe, &probing);

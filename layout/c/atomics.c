@@ -7,8 +7,6 @@
 
 #include "layout/c/unit.h"
 
-enum { MAX_EXPRESSION_DEPTH = 4 * TYPELAYOUT_MAX_DEPTH };
-
 /* ---- Expressions ---- */
 
 struct operands {
@@ -103,7 +101,7 @@ static void mark_member(struct unit *unit, CXCursor member, const char *index)
 {
     const char *path = NULL;
     CXType record = {.kind = CXType_Invalid};
-    for (unsigned depth = 0; member.kind == CXCursor_MemberRefExpr && depth < MAX_EXPRESSION_DEPTH;
+    for (unsigned depth = 0; member.kind == CXCursor_MemberRefExpr && depth < MAX_RECURSION;
          depth++) {
         const struct operands operands = operands_of(member);
         if (operands.count != 1)
@@ -177,7 +175,7 @@ static bool is_address_of(CXCursor unary, CXCursor operand)
 
 static void trace_pointer(struct tracer tracer, CXCursor pointer)
 {
-    if (tracer.depth++ == MAX_EXPRESSION_DEPTH)
+    if (tracer.depth++ == MAX_RECURSION)
         return;
     pointer = bare(pointer);
     const struct operands operands = operands_of(pointer);

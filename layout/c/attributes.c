@@ -10,6 +10,11 @@ struct survey {
     bool inherits_alignment;
 };
 
+bool c_is_pragma(struct unit *unit, CXCursor attribute)
+{
+    return attribute.kind == CXCursor_UnexposedAttr && !c_place(unit, attribute).file;
+}
+
 static enum CXChildVisitResult note_attribute(CXCursor cursor, CXCursor owner, CXClientData data)
 {
     struct survey *survey = data;
@@ -17,8 +22,8 @@ static enum CXChildVisitResult note_attribute(CXCursor cursor, CXCursor owner, C
         return CXChildVisit_Continue;
     const struct position at = c_position(survey->unit, clang_getCursorLocation(cursor));
     /* clang carries the attributes of `struct name;` over to the definition. gcc does not. */
-    const bool inherited = owner.kind != CXCursor_FieldDecl && owner.kind != CXCursor_TypedefDecl &&
-                           (at.file != survey->start.file || at.offset < survey->start.offset);
+    const bool inherited =
+        c_is_record(owner) && (at.file != survey->start.file || at.offset < survey->start.offset);
 
     if (cursor.kind == CXCursor_PackedAttr) {
         survey->result.shadow.packed = true;
@@ -27,7 +32,7 @@ static enum CXChildVisitResult note_attribute(CXCursor cursor, CXCursor owner, C
         survey->has_alignment |= !inherited;
         survey->has_early_alignment |= at.offset < survey->name.offset;
         survey->inherits_alignment |= inherited;
-    } else if (cursor.kind == CXCursor_UnexposedAttr && !at.file->handle) {
+    } else if (c_is_pragma(survey->unit, cursor)) {
         survey->result.under_pragma = true;
     }
     return CXChildVisit_Continue;

@@ -97,7 +97,7 @@ static void name_by_declarator(struct walk *walk, CXCursor record, CXCursor decl
            record);
 }
 
-static void note_typedef(struct unit *unit, CXCursor cursor)
+static void note_alias(struct unit *unit, CXCursor cursor)
 {
     const CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
     if (type.kind == CXType_Record)
@@ -132,8 +132,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
             report(walk, name, clang_getCursorType(cursor), cursor);
         return CXChildVisit_Recurse;
     case CXCursor_TypedefDecl:
+        c_note_typedef(unit, cursor);
         if (is_wanted(unit, cursor))
-            note_typedef(unit, cursor);
+            note_alias(unit, cursor);
         return CXChildVisit_Recurse;
     case CXCursor_FunctionDecl:
         return clang_isCursorDefinition(cursor) ? CXChildVisit_Recurse : CXChildVisit_Continue;
@@ -169,7 +170,7 @@ static void read_source(struct c_reader *reader, const struct source *source)
 {
     struct walk walk = {0};
     struct unit *unit = &walk.unit;
-    c_open(unit, reader, source, NULL, 0);
+    c_open(unit, reader, source, NULL);
     walk.is_error_shown = NEW(&unit->arena, bool, unit->error_count);
     if (!unit->fatal) {
         clang_visitChildren(clang_getTranslationUnitCursor(unit->tree), visit, &walk);

@@ -127,34 +127,60 @@ static bool same_layout(const typelayout_type_t *a, const typelayout_type_t *b)
     return true;
 }
 
-/* Tries each value that the pragma may have, the loosest first. Several may explain libclang's
- * layout; that does no harm if they all give the same answer. */
-static struct c_type lay_out(const struct record *record)
+/* The type is NULL, with no refusal, if libclang's layout rules this value of the pragma out. */
+static struct c_type lay_out_with(const struct record *record, unsigned pack)
 {
-    struct unit *unit = record->unit;
     struct c_type result = record->result;
-    unsigned pack = record->attributes.under_pragma ? 16 : 0;
-    do {
-        struct c_type candidate = record->result;
-        candidate.shadow = build(record, true, pack);
-        candidate.type = build(record, false, pack);
-        candidate = c_built(unit, candidate, record->cursor);
+    result.shadow = build(record, true, pack);
+    if (result.shadow && !agrees_with_libclang(record, result.shadow))
+        return record->result;
+    result.type = build(record, false, pack);
+    result = c_built(record->unit, result, record->cursor);
+    result.differs |= !result.refusal && !same_layout(result.type, result.shadow);
+    return result;
+}
+
+static bool same_field_alignments(const typelayout_type_t *a, const typelayout_type_t *b)
+{
+    for (size_t i = 0; i < a->field_count; i++)
+        if (a->fields[i].align != b->fields[i].align)
+            return false;
+    return true;
+}
+
+/* Tries each value that the pragma may have. Several may explain libclang's layout, and as a rule
+ * they then have the same effect. Only where they do not is the true one worth a parse. */
+static struct c_type lay_out_under_pragma(const struct record *record)
+{
+    struct c_type loosest = record->result;
+    for (unsigned pack = 16; pack > 0; pack /= 2) {
+        const struct c_type candidate = lay_out_with(record, pack);
         if (candidate.refusal)
             return candidate;
-        if (!agrees_with_libclang(record, candidate.shadow))
+        if (!loosest.type)
+            loosest = candidate;
+        if (!candidate.type)
             continue;
-        if (!result.type)
-            result = candidate;
-        else if (!same_layout(result.type, candidate.type))
-            result.refusal = c_refusal(unit, record->cursor,
-                                       "its layout depends on the value of a #pragma pack, which "
-                                       "libclang does not reveal here");
-    } while ((pack /= 2) > 0);
+        const bool same = same_layout(loosest.type, candidate.type);
+        if (same && same_field_alignments(loosest.type, candidate.type))
+            continue;
+        const unsigned probed = c_probe_pack(record->unit, record->cursor);
+        if (probed)
+            return lay_out_with(record, probed);
+        if (!same)
+            loosest.refusal = c_refusal(record->unit, record->cursor,
+                                        "its layout depends on the value of a #pragma pack, which "
+                                        "libclang does not reveal here");
+    }
+    return loosest;
+}
 
-    if (result.type)
-        result.differs |= !same_layout(result.type, result.shadow);
-    else
-        result.refusal = c_refusal(unit, record->cursor,
+static struct c_type lay_out(const struct record *record)
+{
+    struct c_type result =
+        record->attributes.under_pragma ? lay_out_under_pragma(record) : lay_out_with(record, 0);
+    if (!result.type && !result.refusal)
+        result.refusal = c_refusal(record->unit, record->cursor,
                                    "a flag or an attribute that typelayout does not model changes "
                                    "its layout (such as ms_struct, -fpack-struct, -malign-double)");
     return result;

@@ -1,12 +1,7 @@
 /* From libclang's types to the engine's. */
 #include "layout/c/unit.h"
 
-/* Typedefs count here but not in the engine, which has the stated limit. */
-enum { MAX_CONVERSION_DEPTH = 4 * TYPELAYOUT_MAX_DEPTH };
-
-/* A declaration that is met while it is being converted. C forbids that by value, so it happens
- * only in a constant, as in sizeof(struct self *), and is no fault of the declaration's. */
-static const struct refusal circular = {.cause = "the type contains itself"};
+const struct refusal c_circular = {.cause = "the type contains itself"};
 
 static struct c_type refuse(struct unit *unit, CXCursor user, const char *cause)
 {
@@ -68,9 +63,6 @@ static typelayout_kind_t kind_of(CXType type)
     case CXType_LongLong:
     case CXType_ULongLong:
         return TYPELAYOUT_INT64;
-    case CXType_Int128:
-    case CXType_UInt128:
-        return TYPELAYOUT_INT128;
     case CXType_Pointer:
     case CXType_BlockPointer:
         return TYPELAYOUT_POINTER;
@@ -115,8 +107,48 @@ static struct c_type convert_opaque(struct unit *unit, CXType type, CXCursor use
 
 /* ---- Arrays and variants ---- */
 
+enum { CONST = 1, VOLATILE = 2, RESTRICT = 4, ATOMIC = 8 };
+
+static unsigned qualifiers_of(CXType type)
+{
+    return (clang_isConstQualifiedType(type) ? CONST : 0U) |
+           (clang_isVolatileQualifiedType(type) ? VOLATILE : 0U) |
+           (clang_isRestrictQualifiedType(type) ? RESTRICT : 0U) |
+           (type.kind == CXType_Atomic ? ATOMIC : 0U);
+}
+
+/* The qualifiers inside a typedef; none for any other type. */
+static unsigned hidden_qualifiers(CXType type)
+{
+    if (type.kind == CXType_Elaborated)
+        type = clang_Type_getNamedType(type);
+    if (type.kind != CXType_Typedef)
+        return 0;
+    return qualifiers_of(
+        clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type))));
+}
+
+static bool is_realigned(CXType type)
+{
+    return clang_Type_getAlignOf(type) != clang_Type_getAlignOf(clang_getCanonicalType(type));
+}
+
+void c_note_typedef(struct unit *unit, CXCursor cursor)
+{
+    if (!clang_Cursor_hasAttrs(cursor))
+        return;
+    const unsigned qualifiers = hidden_qualifiers(clang_getCursorType(cursor));
+    if (qualifiers && !(qualifiers & ATOMIC) && is_realigned(clang_getCursorType(cursor)))
+        unit->realigned_qualifiers |= qualifiers;
+}
+
 static struct c_type convert_atomic(struct unit *unit, CXType type, CXCursor user)
 {
+    /* To make a volatile typedef _Atomic, clang takes it apart and leaves no trace of it or its
+     * alignment. gcc does not. */
+    if (c_is_gcc(unit) && qualifiers_of(type) & unit->realigned_qualifiers)
+        return refuse_type(unit, user, type,
+                           "may come from a typedef whose alignment libclang drops");
     struct c_type result = c_convert(unit, clang_Type_getValueType(type), user);
     if (result.refusal)
         return result;
@@ -125,35 +157,20 @@ static struct c_type convert_atomic(struct unit *unit, CXType type, CXCursor use
     return c_built(unit, result, user);
 }
 
-/* Whether a typedef has a qualifier inside it. In an array, gcc drops such a typedef's alignment.
- */
-static bool hides_qualifier(CXType type)
-{
-    if (type.kind == CXType_Elaborated)
-        type = clang_Type_getNamedType(type);
-    if (type.kind != CXType_Typedef)
-        return false;
-    const CXType inside =
-        clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type)));
-    return inside.kind == CXType_Atomic || clang_isConstQualifiedType(inside) ||
-           clang_isVolatileQualifiedType(inside) || clang_isRestrictQualifiedType(inside);
-}
-
+/* In an array, gcc drops the alignment of a typedef that has a qualifier inside. It does the same
+ * to the T of _Atomic(T), but not to that of _Atomic T, and libclang shows those two alike. */
 static struct c_type convert_element(struct unit *unit, CXType type, CXCursor user)
 {
     struct c_type element = c_convert(unit, type, user);
     if (element.refusal || !c_is_gcc(unit))
         return element;
-    if (hides_qualifier(type)) {
+    if (hidden_qualifiers(type)) {
         const struct c_type bare = c_convert(unit, clang_getCanonicalType(type), user);
         element.type = bare.type;
         element.refusal = bare.refusal;
     } else if (type.kind == CXType_Atomic) {
-        /* So it does for _Atomic(T) but not for _Atomic T, which libclang cannot tell apart. */
         const CXType value = clang_Type_getValueType(type);
-        const long long align = clang_Type_getAlignOf(value);
-        if (align != clang_Type_getAlignOf(clang_getCanonicalType(value)) &&
-            align != clang_Type_getSizeOf(value))
+        if (is_realigned(value) && clang_Type_getAlignOf(value) != clang_Type_getSizeOf(value))
             return refuse_type(unit, user, type, "is aligned by gcc according to its spelling");
     }
     return element;
@@ -189,6 +206,17 @@ static struct c_type realign(struct unit *unit, struct c_type result, uint64_t o
     return c_built(unit, result, user);
 }
 
+/* Gives the shadow, and the type if it is clang's too, the alignment that libclang has for `type`.
+ */
+static struct c_type align_as_clang(struct unit *unit, struct c_type result, CXType type,
+                                    CXCursor user)
+{
+    const long long align = clang_Type_getAlignOf(type);
+    if (result.refusal || align < 0 || (uint64_t)align == result.shadow->align)
+        return result;
+    return realign(unit, result, c_is_gcc(unit) ? 0 : (uint64_t)align, (uint64_t)align, user);
+}
+
 /* For typeof and other spellings that libclang does not take apart, the canonical type is all there
  * is, and it has lost any typedef's alignment. */
 static struct c_type convert_unexposed(struct unit *unit, CXType type, CXCursor user)
@@ -220,14 +248,11 @@ static struct c_type convert_typedef(struct unit *unit, CXCursor cursor)
     return realign(unit, result, attributes.own.align, attributes.shadow.align, cursor);
 }
 
+/* gcc ignores aligned(N) on an enum. */
 static struct c_type convert_enum(struct unit *unit, CXCursor cursor)
 {
-    const struct c_type result = c_convert(unit, clang_getEnumDeclIntegerType(cursor), cursor);
-    const long long align = clang_Type_getAlignOf(clang_getCursorType(cursor));
-    if (result.refusal || align < 0 || (uint64_t)align == result.shadow->align)
-        return result;
-    /* gcc ignores aligned(N) on an enum. */
-    return realign(unit, result, c_is_gcc(unit) ? 0 : (uint64_t)align, (uint64_t)align, cursor);
+    return align_as_clang(unit, c_convert(unit, clang_getEnumDeclIntegerType(cursor), cursor),
+                          clang_getCursorType(cursor), cursor);
 }
 
 static struct c_type convert_declared(struct unit *unit, CXType type, CXCursor user)
@@ -237,7 +262,7 @@ static struct c_type convert_declared(struct unit *unit, CXType type, CXCursor u
         return refuse_type(unit, user, type, "is incomplete");
     struct decl *decl = c_decl(unit, cursor);
     if (decl->state != UNSEEN)
-        return decl->state == DONE ? decl->type : (struct c_type){.refusal = &circular};
+        return decl->state == DONE ? decl->type : (struct c_type){.refusal = &c_circular};
 
     decl->state = IN_PROGRESS;
     struct c_type result = {.refusal = c_error_in(unit, cursor)};
@@ -246,7 +271,7 @@ static struct c_type convert_declared(struct unit *unit, CXType type, CXCursor u
                  : type.kind == CXType_Enum  ? convert_enum(unit, cursor)
                                              : c_convert_record(unit, cursor);
     decl->type = result;
-    decl->state = result.refusal == &circular ? UNSEEN : DONE;
+    decl->state = result.refusal == &c_circular ? UNSEEN : DONE;
     return result;
 }
 
@@ -264,6 +289,9 @@ static struct c_type convert(struct unit *unit, CXType type, CXCursor user)
         return convert_array(unit, type, user);
     case CXType_Atomic:
         return convert_atomic(unit, type, user);
+    case CXType_Int128:
+    case CXType_UInt128: /* on s390x, its alignment depends on the version of clang */
+        return align_as_clang(unit, primitive(unit, TYPELAYOUT_INT128, user), type, user);
     case CXType_Auto:
     case CXType_Unexposed:
         return convert_unexposed(unit, type, user);
@@ -275,68 +303,10 @@ static struct c_type convert(struct unit *unit, CXType type, CXCursor user)
 
 struct c_type c_convert(struct unit *unit, CXType type, CXCursor user)
 {
-    if (unit->depth == MAX_CONVERSION_DEPTH)
+    if (unit->depth == MAX_RECURSION)
         return refuse(unit, user, typelayout_strerror(TYPELAYOUT_TOO_DEEP));
     unit->depth++;
     const struct c_type result = convert(unit, type, user);
     unit->depth--;
     return result;
-}
-
-/* ---- Constants ---- */
-
-struct constant_check {
-    struct unit *unit;
-    const struct refusal *refusal;
-};
-
-/* An enumerator may count on from any before it, so its whole enum is checked, once. */
-static const struct refusal *check_enum_of(struct unit *unit, CXCursor enumerator)
-{
-    const CXCursor cursor = clang_getCursorSemanticParent(enumerator);
-    struct decl *decl = c_decl(unit, cursor);
-    if (!decl->is_checked && unit->depth < MAX_CONVERSION_DEPTH) {
-        decl->is_checked = true;
-        unit->depth++;
-        const struct refusal *error = c_error_in(unit, cursor);
-        decl->bad_constant = error ? error : c_check_constants(unit, cursor);
-        unit->depth--;
-    }
-    return decl->bad_constant;
-}
-
-/* libclang computes sizeof, _Alignof and offsetof by clang's rules. */
-static const struct refusal *check_measured(struct unit *unit, CXCursor operand)
-{
-    const CXType type = clang_getCursorType(operand);
-    if (!c_is_gcc(unit) || clang_Type_getSizeOf(type) < 0)
-        return NULL;
-    const struct c_type measured = c_convert(unit, type, operand);
-    if (measured.refusal)
-        return measured.refusal == &circular ? NULL : measured.refusal;
-    if (!measured.differs)
-        return NULL;
-    return refuse_type(unit, operand, type,
-                       "is measured in a constant, and gcc lays it out otherwise than libclang")
-        .refusal;
-}
-
-static enum CXChildVisitResult check_constant(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    struct constant_check *check = data;
-    if (clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_EnumConstantDecl)
-        return CXChildVisit_Continue;
-    const CXCursor referenced = clang_getCursorReferenced(cursor);
-    if (cursor.kind == CXCursor_DeclRefExpr && referenced.kind == CXCursor_EnumConstantDecl)
-        check->refusal = check_enum_of(check->unit, referenced);
-    else if (clang_isExpression(parent.kind))
-        check->refusal = check_measured(check->unit, cursor);
-    return check->refusal ? CXChildVisit_Break : CXChildVisit_Recurse;
-}
-
-const struct refusal *c_check_constants(struct unit *unit, CXCursor cursor)
-{
-    struct constant_check check = {unit, NULL};
-    clang_visitChildren(cursor, check_constant, &check);
-    return check.refusal;
 }

@@ -157,7 +157,7 @@ static struct flags flags_for(struct unit *unit)
 }
 
 void c_open(struct unit *unit, struct c_reader *reader, const struct source *source,
-            const char *text, size_t size)
+            struct CXUnsavedFile *edited)
 {
     *unit = (struct unit){
         .reader = reader,
@@ -165,11 +165,10 @@ void c_open(struct unit *unit, struct c_reader *reader, const struct source *sou
         .shadows = must(typelayout_new(reader->reading->target, TYPELAYOUT_CLANG)),
     };
     const struct flags flags = flags_for(unit);
-    struct CXUnsavedFile contents = {source->path, text, size};
     const unsigned options = CXTranslationUnit_VisitImplicitAttributes |
-                             (text ? CXTranslationUnit_SkipFunctionBodies : 0);
-    clang_parseTranslationUnit2(reader->index, source->path, flags.items, (int)flags.count,
-                                &contents, text ? 1 : 0, options, &unit->tree);
+                             (edited ? CXTranslationUnit_SkipFunctionBodies : 0);
+    clang_parseTranslationUnit2(reader->index, source->path, flags.items, (int)flags.count, edited,
+                                edited ? 1 : 0, options, &unit->tree);
     free(flags.items);
     if (unit->tree)
         unit->main_file = file_of(unit, clang_getFile(unit->tree, source->path));

@@ -12,6 +12,10 @@
 #include "layout/c/source.h"
 #include "layout/table.h"
 
+/* How deep the reader follows types and expressions. It is past the engine's limit, since typedefs
+ * count here. */
+enum { MAX_RECURSION = 4 * TYPELAYOUT_MAX_DEPTH };
+
 /* What lasts across the files of one target. */
 struct c_reader {
     const struct c_request *request;
@@ -60,6 +64,8 @@ struct c_file {
     const char *name; /* lasts as long as the reading */
     const char *text; /* NULL until c_text asks for it */
     size_t size;
+    struct pack_probe *packs; /* NULL until c_probe_pack needs them */
+    size_t pack_count;
 };
 
 struct position {
@@ -84,6 +90,7 @@ struct unit {
     size_t error_count;
     const struct refusal *fatal;   /* after which nothing in the file can be trusted */
     unsigned depth;                /* of the conversion under way */
+    unsigned realigned_qualifiers; /* those inside any typedef with aligned(N) met so far */
     struct alignments *alignments; /* NULL until one that is not a plain number is met */
     struct unit *original;         /* the unit whose alignments this one evaluates, if it does */
 };
@@ -93,20 +100,25 @@ static inline bool c_is_gcc(const struct unit *unit)
     return unit->reader->reading->rules == TYPELAYOUT_GCC;
 }
 
+static inline bool c_is_record(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl;
+}
+
 /* libclang offers a definition once by itself, and again under each declarator that uses it. */
 static inline bool c_is_repeat(CXCursor cursor, CXCursor parent)
 {
-    return (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl) &&
+    return c_is_record(cursor) &&
            (parent.kind == CXCursor_FieldDecl || parent.kind == CXCursor_TypedefDecl ||
             parent.kind == CXCursor_VarDecl);
 }
 
 /* ---- unit.c ---- */
 
-/* Parses the source; or, if `text` is not NULL, only the declarations of that text in its place.
- * The unit must be closed even if `fatal` is set. */
+/* Parses the source. With an `edited` file in place of the real one, it skips function bodies. The
+ * unit must be closed even if `fatal` is set. */
 void c_open(struct unit *unit, struct c_reader *reader, const struct source *source,
-            const char *text, size_t size);
+            struct CXUnsavedFile *edited);
 void c_close(struct unit *unit);
 
 /* Moves a libclang string into an arena. */
@@ -136,14 +148,23 @@ void c_diagnose(struct unit *unit);
 
 /* ---- type.c ---- */
 
+/* The refusal for a declaration that is met while it is being converted. C forbids that by value,
+ * so it happens only in a constant, as in sizeof(struct self *), and is no fault. */
+extern const struct refusal c_circular;
+
 /* `user` is the declaration to blame if the type cannot be laid out. */
 struct c_type c_convert(struct unit *unit, CXType type, CXCursor user);
 
-/* Refuses a declaration whose constants, such as an array's length, libclang may have got wrong. */
-const struct refusal *c_check_constants(struct unit *unit, CXCursor cursor);
+/* Must see each typedef before the types that follow it are converted. */
+void c_note_typedef(struct unit *unit, CXCursor cursor);
 
 /* Completes a pair of types just built. If either is NULL, the result is the engine's refusal. */
 struct c_type c_built(struct unit *unit, struct c_type built, CXCursor user);
+
+/* ---- constants.c ---- */
+
+/* Refuses a declaration whose constants, such as an array's length, cannot be trusted. */
+const struct refusal *c_check_constants(struct unit *unit, CXCursor cursor);
 
 /* ---- record.c ---- */
 
@@ -164,6 +185,14 @@ struct attribute_pair {
 
 /* The attributes of a record, a field or a typedef, as each compiler takes them. */
 struct attribute_pair c_attributes(struct unit *unit, CXCursor cursor);
+
+/* Whether an attribute stands for a pragma: one that libclang neither names nor places. */
+bool c_is_pragma(struct unit *unit, CXCursor attribute);
+
+/* ---- pack.c ---- */
+
+/* The #pragma pack of a record that is under one, at the cost of a parse; 0 if it stays hidden. */
+unsigned c_probe_pack(struct unit *unit, CXCursor record);
 
 /* ---- alignment.c ---- */
 

@@ -84,8 +84,7 @@ static void print_order(struct report *report, const struct view *view, uint64_t
         const struct view *other = &report->views[i];
         const uint64_t size = other == view ? view->best.size : view_size_in(other, view->order);
         if (other != view && size < other->type->size)
-            printf(", %" PRIu64 " instead of %" PRIu64 " on %s", size, other->type->size,
-                   other->target);
+            printf(" (%" PRIu64 " to %" PRIu64 " on %s)", other->type->size, size, other->target);
         reached[i] = size < reached[i] ? size : reached[i];
     }
     printf(", by moving %zu field%s:", view->best.moves, plural(view->best.moves));

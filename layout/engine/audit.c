@@ -19,7 +19,7 @@ struct mark {
 
 static bool is_atomic64(const typelayout_type_t *type)
 {
-    return type->is_atomic && type->size == 8;
+    return type_of(type)->is_atomic64;
 }
 
 /* `set`, which is relative to an innermost element of `type`, over all of them. */

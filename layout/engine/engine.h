@@ -41,7 +41,8 @@ struct type {
     typelayout_type_t public;
     typelayout_t *owner;
     unsigned depth;
-    bool open_ended; /* C: it ends in an array that may run past its size */
+    bool open_ended;  /* C: it ends in an array that may run past its size */
+    bool is_atomic64; /* _Atomic, of 8 bytes, and aligned by the compiler for one instruction */
 
     /* gcc's view. */
     uint64_t own_align; /* before i686 lowers it for a field: __alignof__ */

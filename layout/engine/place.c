@@ -1,14 +1,14 @@
 #include "layout/engine/place.h"
 
 /* Applies #pragma pack, which caps every alignment, even one that an attribute asks for. */
-static uint64_t capped(const typelayout_attributes_t *record, uint64_t align)
+static uint64_t capped(const typelayout_type_t *record, uint64_t align)
 {
-    return record->pack ? min_u64(align, record->pack) : align;
+    return record->attributes.pack ? min_u64(align, record->attributes.pack) : align;
 }
 
-static bool is_packed(const typelayout_attributes_t *record, const typelayout_member_t *member)
+static bool is_packed(const typelayout_type_t *record, const typelayout_member_t *member)
 {
-    return record->packed || member->packed;
+    return record->attributes.packed || member->packed;
 }
 
 /* The bits from `used_bits` to a multiple of `align` bytes. An `align` of 0 asks for nothing. */
@@ -24,7 +24,7 @@ static bool aligns_record(const typelayout_member_t *bit_field)
 
 /* A member that is not a bit-field, in any language. An attribute on the member can only raise its
  * alignment, unless the member is packed. */
-static struct placement place_whole(const typelayout_attributes_t *record,
+static struct placement place_whole(const typelayout_type_t *record,
                                     const typelayout_member_t *member, uint64_t used_bits)
 {
     const struct type *type = type_of(member->type);
@@ -39,7 +39,7 @@ static struct placement place_whole(const typelayout_attributes_t *record,
 /* `int : 0` ends a unit whatever the packing. */
 static struct placement place_separator(const typelayout_member_t *member, uint64_t used_bits)
 {
-    const typelayout_attributes_t unpacked = {0};
+    static const typelayout_type_t unpacked;
     const typelayout_member_t whole = {.type = member->type, .align = member->align};
     struct placement placement = place_whole(&unpacked, &whole, used_bits);
     if (!aligns_record(member))
@@ -48,14 +48,16 @@ static struct placement place_separator(const typelayout_member_t *member, uint6
 }
 
 /* What a bit-field's declared type asks of its record. Under a pragma, `packed` is not heeded. */
-static uint64_t unit_align(const typelayout_attributes_t *record, const typelayout_member_t *member)
+static uint64_t unit_align(const typelayout_type_t *record, const typelayout_member_t *member)
 {
-    return !record->pack && is_packed(record, member) ? 1 : capped(record, member->type->align);
+    return !record->attributes.pack && is_packed(record, member)
+               ? 1
+               : capped(record, member->type->align);
 }
 
 /* gcc first honours the field's own alignment, and then moves a field that would lie in more units
  * of its type's alignment than the type itself does. */
-static struct placement place_gcc_bits(const typelayout_attributes_t *record,
+static struct placement place_gcc_bits(const typelayout_type_t *record,
                                        const typelayout_member_t *member, uint64_t used_bits)
 {
     const struct type *type = type_of(member->type);
@@ -73,11 +75,12 @@ static struct placement place_gcc_bits(const typelayout_attributes_t *record,
     align = capped(record, align);
     uint64_t start = used_bits + gap_to(used_bits, align);
 
-    const bool keeps_to_units = !is_integer && !packed && !record->pack;
+    const bool keeps_to_units =
+        record->kind == TYPELAYOUT_STRUCT && !is_integer && !packed && !record->attributes.pack;
     const uint64_t unit = 8 * type->public.align;
     if (keeps_to_units && align_up(start % unit + width, unit) > 8 * type->public.size) {
         /* gcc counts bits from the last multiple of `block`, and rounds only that count. */
-        const uint64_t block = 8 * max_u64(biggest, record->align);
+        const uint64_t block = 8 * max_u64(biggest, record->attributes.align);
         const uint64_t base = 8 * align >= block ? start : used_bits - used_bits % block;
         start = base + align_up(start - base, unit);
     }
@@ -90,11 +93,12 @@ static struct placement place_gcc_bits(const typelayout_attributes_t *record,
 
 /* clang first moves a field that would overrun its type's size, and otherwise honours the field's
  * own alignment, if the pragma allows all of it. */
-static struct placement place_clang_bits(const typelayout_attributes_t *record,
+static struct placement place_clang_bits(const typelayout_type_t *record,
                                          const typelayout_member_t *member, uint64_t used_bits)
 {
     const uint64_t align = max_u64(unit_align(record, member), capped(record, member->align));
-    const bool by_the_bit = record->pack || (is_packed(record, member) && !member->align);
+    const bool by_the_bit =
+        record->attributes.pack || (is_packed(record, member) && !member->align);
     uint64_t gap = 0;
     if (!by_the_bit && used_bits % (8 * align) + member->bit_width > 8 * member->type->size)
         gap = gap_to(used_bits, align);
@@ -103,12 +107,12 @@ static struct placement place_clang_bits(const typelayout_attributes_t *record,
     return (struct placement){gap, aligns_record(member) ? align : 1, false};
 }
 
-uint64_t typelayout_least_align(const typelayout_attributes_t *record)
+uint64_t typelayout_least_align(const typelayout_type_t *record)
 {
-    return record->align64 ? 8 : max_u64(record->align, 1);
+    return record->attributes.align64 ? 8 : max_u64(record->attributes.align, 1);
 }
 
-struct placement typelayout_place(const typelayout_attributes_t *record,
+struct placement typelayout_place(const typelayout_type_t *record,
                                   const typelayout_member_t *member, uint64_t used_bits)
 {
     if (!member->is_bit_field)

@@ -12,11 +12,11 @@ struct placement {
 };
 
 /* A record's alignment before it has any member. */
-uint64_t typelayout_least_align(const typelayout_attributes_t *record);
+uint64_t typelayout_least_align(const typelayout_type_t *record);
 
 /* Places a member after `used_bits` of a struct, or at 0 in a union. Only the low bits of
  * `used_bits` matter, so it may have wrapped. */
-struct placement typelayout_place(const typelayout_attributes_t *record,
+struct placement typelayout_place(const typelayout_type_t *record,
                                   const typelayout_member_t *member, uint64_t used_bits);
 
 /* The size of a record whose fields reach `end`; `last` is its last member's type, if it has one.

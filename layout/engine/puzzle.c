@@ -47,7 +47,7 @@ static void cut_pieces(struct board *board)
     const uint64_t period = period_of(type);
     uint64_t units = 1;
 
-    board->least_align = typelayout_least_align(&type->attributes);
+    board->least_align = typelayout_least_align(type);
     for (size_t i = 0; i < type->field_count; i++) {
         const typelayout_field_t *field = &type->fields[i];
         struct piece *piece = &board->pieces[i];
@@ -62,7 +62,7 @@ static void cut_pieces(struct board *board)
             units |= piece->align_bits;
         }
         /* A bit-field asks least of its record at an odd bit. */
-        const struct placement odd = typelayout_place(&type->attributes, &field->member, 1);
+        const struct placement odd = typelayout_place(type, &field->member, 1);
         board->least_align = max_u64(board->least_align, odd.record_align);
     }
     find_levels(board, units);
@@ -73,7 +73,7 @@ bool typelayout_lay(const struct board *board, size_t field, struct cursor *curs
     const struct piece *piece = &board->pieces[field];
     if (piece->member->is_bit_field) {
         const struct placement placement =
-            typelayout_place(&board->type->attributes, piece->member, cursor->bits);
+            typelayout_place(board->type, piece->member, cursor->bits);
         cursor->bits += placement.gap_bits;
         cursor->align = max_u64(cursor->align, placement.record_align);
     }

@@ -73,12 +73,13 @@ static bool place_fields(struct type *record, typelayout_field_t *fields)
     const uint64_t max_end = max_size - (layout->rules == TYPELAYOUT_GO && max_size == INT32_MAX);
     const typelayout_type_t *last = NULL;
     uint64_t bytes = 0, bits = 0, end = 0;
+    record->own_align = typelayout_least_align(&record->public);
 
     for (size_t i = 0; i < record->public.field_count; i++) {
         typelayout_field_t *field = &fields[i];
         const typelayout_member_t *member = &field->member;
         const struct placement placement =
-            typelayout_place(&record->public.attributes, member, 8 * bytes + bits);
+            typelayout_place(&record->public, member, 8 * bytes + bits);
         const uint64_t start_bits = bits + placement.gap_bits;
 
         field->offset = bytes + start_bits / 8;
@@ -167,7 +168,6 @@ static const typelayout_type_t *build_record(typelayout_t *layout, typelayout_ki
         .public = {.kind = kind, .fields = fields, .field_count = count, .attributes = attributes},
         .owner = layout,
         .depth = 1,
-        .own_align = typelayout_least_align(&attributes),
         .user_aligned = attributes.align != 0,
         .marks = marks,
     };

@@ -125,11 +125,13 @@ const typelayout_type_t *typelayout_primitive(typelayout_t *layout, typelayout_k
     const struct shape shape = shape_of(layout, kind);
     if (shape.count == 0)
         return typelayout_fail(layout, TYPELAYOUT_UNSUPPORTED);
+    /* Against the ABI, clang 14 aligns __int128 to 16 on s390x as well. */
+    const bool is_clang_int128 = kind == TYPELAYOUT_INT128 && layout->rules == TYPELAYOUT_CLANG;
     if (!layout->primitives[kind])
         layout->primitives[kind] = typelayout_finish((struct type){
             .public = {.kind = kind, .size = (uint64_t)shape.size * shape.count},
             .owner = layout,
-            .own_align = scalar_align(layout, shape.size),
+            .own_align = is_clang_int128 ? 16 : scalar_align(layout, shape.size),
             .mode = shape.mode,
             .wide = kind == TYPELAYOUT_INT64 || kind == TYPELAYOUT_FLOAT64,
         });
@@ -239,6 +241,8 @@ const typelayout_type_t *typelayout_atomic(typelayout_t *layout, const typelayou
             draft.public.size++;
         draft.own_align = draft.public.size;
     }
+    /* One that the compiler leaves less aligned it also guards with a lock. */
+    draft.is_atomic64 = draft.public.size == 8 && draft.own_align >= 8;
     return typelayout_finish(draft);
 }
 

@@ -3,7 +3,7 @@
 # Sizes, alignments and offsets become _Static_asserts. C cannot ask where a bit-field is, so each is
 # set to all ones in section .actual, and the bytes that this should give go in section .predicted.
 
-def claim($expression; $value): "_Static_assert(\($expression) == \($value), \"\");";
+def claim($expression; $value): "_Static_assert(\($expression) == \($value), \($expression | tojson));";
 
 # The byte, counted from the field's offset, and the mask of each byte that a bit-field touches.
 def masks:
@@ -11,7 +11,10 @@ def masks:
   | group_by(. / 8 | floor)[]
   | [(.[0] / 8 | floor), (map(pow(2; if $endian == "big" then 7 - . % 8 else . % 8 end)) | add)];
 
-([.types[] | .name as $type | .fields[] | select(.bit_width) | . + {$type}] | to_entries) as $bits
+# A type named after its variable may be local to a function, and the fields of max_align_t have
+# other names in each compiler.
+.types |= map(select(.name | startswith("typeof(") | not) | select(.name == "max_align_t").fields = [])
+| ([.types[] | .name as $type | .fields[] | select(.bit_width) | . + {$type}] | to_entries) as $bits
 | ([.types[].fields[].name] | unique[] | "#undef \(.)"),
   (.types[] | .name as $type
     | claim("sizeof(\($type))"; .size),

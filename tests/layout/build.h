@@ -17,15 +17,25 @@
 #define ATOMIC(type)           typelayout_atomic(layout, type)
 #define FIELD(label, of)       ((typelayout_member_t){.name = (label), .type = (of)})
 #define BITS(label, of, width)                                                                     \
-    ((typelayout_member_t){.name = (label), .type = (of), .is_bit_field = true, .bit_width = (width)})
+    ((typelayout_member_t){                                                                        \
+        .name = (label), .type = (of), .is_bit_field = true, .bit_width = (width)})
 #define MEMBERS(...)                                                                               \
     (typelayout_member_t[]){__VA_ARGS__}, COUNT(((typelayout_member_t[]){__VA_ARGS__}))
 #define STRUCT(...) typelayout_struct(layout, MEMBERS(__VA_ARGS__), NULL)
 #define UNION(...)  typelayout_union(layout, MEMBERS(__VA_ARGS__), NULL)
 #define STRUCT_WITH(attribute, ...)                                                                \
     typelayout_struct(layout, MEMBERS(__VA_ARGS__), &(typelayout_attributes_t){attribute})
-#define EMPTY_WITH(attribute) typelayout_struct(layout, NULL, 0, &(typelayout_attributes_t){attribute})
-#define EMPTY                 typelayout_struct(layout, NULL, 0, NULL)
+#define EMPTY_WITH(attribute)                                                                      \
+    typelayout_struct(layout, NULL, 0, &(typelayout_attributes_t){attribute})
+#define EMPTY typelayout_struct(layout, NULL, 0, NULL)
+
+#define assert_shape(type, bytes, alignment)                                                       \
+    do {                                                                                           \
+        const typelayout_type_t *shaped = (type);                                                  \
+        assert_non_null(shaped);                                                                   \
+        assert_int_equal(shaped->size, bytes);                                                     \
+        assert_int_equal(shaped->align, alignment);                                                \
+    } while (0)
 
 #define assert_refused(type, error)                                                                \
     do {                                                                                           \

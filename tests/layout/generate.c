@@ -1,30 +1,30 @@
 /* generate SEED COUNT [plain]: writes a C file of random structs and unions, for ci/layout-c.
- * The file is valid for gcc and clang on every target. `plain` leaves out what is rare in real code:
- * bit-fields, attributes, pragmas and _Atomic. */
+ * The file is valid for gcc and clang on every target. `plain` leaves out what is rare in real
+ * code: bit-fields, attributes, pragmas and _Atomic. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/layout/random.h"
 
-static const char prelude[] =
-    "#ifdef __SIZEOF_INT128__\n"
-    "typedef __int128 widest;\n"
-    "#else\n"
-    "typedef long long widest;\n"
-    "#endif\n"
-    "enum small { SMALL };\n"
-    "enum __attribute__((packed)) tiny { TINY = 200 };\n"
-    "enum large { LARGE = 1LL << 40 };\n"
-    "typedef long long loose2 __attribute__((aligned(2)));\n"
-    "typedef long long loose4 __attribute__((aligned(sizeof(int))));\n"
-    "typedef long long firm8 __attribute__((aligned(8)));\n"
-    "typedef volatile long long volatile8 __attribute__((aligned(8)));\n"
-    "typedef int loose1 __attribute__((aligned(1)));\n"
-    "typedef int raised8 __attribute__((aligned(8)));\n"
-    "typedef short raised32 __attribute__((aligned(32)));\n"
-    "typedef _Atomic long long counter;\n"
-    "typedef float vector __attribute__((vector_size(16)));\n"
-    "typedef void (*callback)(void);\n";
+static const char prelude[] = "#ifdef __SIZEOF_INT128__\n"
+                              "typedef __int128 widest;\n"
+                              "#else\n"
+                              "typedef long long widest;\n"
+                              "#endif\n"
+                              "enum small { SMALL };\n"
+                              "enum __attribute__((packed)) tiny { TINY = 200 };\n"
+                              "enum large { LARGE = 1LL << 40 };\n"
+                              "typedef long long loose2 __attribute__((aligned(2)));\n"
+                              "typedef long long loose4 __attribute__((aligned(sizeof(int))));\n"
+                              "typedef long long firm8 __attribute__((aligned(8)));\n"
+                              "typedef volatile long long volatile8 __attribute__((aligned(8)));\n"
+                              "typedef int loose1 __attribute__((aligned(1)));\n"
+                              "typedef int raised8 __attribute__((aligned(8)));\n"
+                              "typedef short raised32 __attribute__((aligned(32)));\n"
+                              "typedef _Atomic long long counter;\n"
+                              "typedef float vector __attribute__((vector_size(16)));\n"
+                              "typedef void (*callback)(void);\n";
 
 static const struct scalar {
     const char *name;
@@ -86,7 +86,8 @@ static void maybe_attributes(struct generator *generator, unsigned odds)
     if (rarely(generator, odds))
         printf(" __attribute__((packed))");
     if (rarely(generator, odds))
-        printf(" __attribute__((aligned%s))", alignments[below(&generator->seed, COUNT(alignments))]);
+        printf(" __attribute__((aligned%s))",
+               alignments[below(&generator->seed, COUNT(alignments))]);
 }
 
 static const struct scalar *pick_scalar(struct generator *generator)
@@ -119,10 +120,13 @@ static void whole_field(struct generator *generator)
         printf(" _Alignas(64)");
     if (nested) {
         const unsigned pick = below(&generator->seed, generator->leaf_count);
-        printf(" %st%u", atomic ? "_Atomic " : "", generator->leaves[pick % COUNT(generator->leaves)]);
+        printf(" %st%u", atomic ? "_Atomic " : "",
+               generator->leaves[pick % COUNT(generator->leaves)]);
         generator->is_leaf = false;
     } else {
-        printf(" %s%s", scalar->name, atomic ? " _Atomic" : "");
+        printf(" %s%s%s", scalar->name,
+               atomic && !strstr(scalar->name, "volatile") ? " _Atomic" : "",
+               rarely(generator, 20) ? " const" : "");
     }
     printf(" f%u", generator->fields++);
     if (nested || !(scalar->is_raised || (atomic && scalar->is_realigned)))

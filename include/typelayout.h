@@ -265,16 +265,18 @@ typedef struct typelayout_order {
 
 /* Finds the order of fields that makes a struct smallest, and among those one with the fewest
  * moves. `order` has room for field_count indices; order[i] receives the field that comes i-th.
- * Where nothing can be gained, that is the present order.
+ * Where nothing can be gained, that is the present order. Unless `moved` is NULL, it has as much
+ * room, and moved[f] receives whether field f is one of those to move.
  *
  * An order is allowed if, in every version:
  *   - a flexible array, or a C struct's last field that is or ends in an array of length 0 or
  *     unknown, stays last;
  *   - a 64-bit atomic at a multiple of 8 stays at one, and on a 32-bit target so does any 64-bit
- *     integer or float, however deeply it is nested.
+ *     integer or float, however deeply it is nested;
+ *   - a struct with such an atomic keeps a size that is a multiple of 8, for the sake of arrays.
  * Unions, and Go structs with a structs.HostLayout field, are left as they are. */
 typelayout_error_t typelayout_best_order(const typelayout_versions_t *versions, size_t *order,
-                                         typelayout_order_t *result);
+                                         bool *moved, typelayout_order_t *result);
 
 #pragma GCC visibility pop
 

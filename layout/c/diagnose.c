@@ -10,10 +10,12 @@ static const char *foreign_copy(struct arena *arena, const char *header)
 {
     glob_t directories;
     const char *found = NULL;
-    if (glob("/usr/include/*-linux-*", 0, NULL, &directories) == 0)
-        for (size_t i = 0; i < directories.gl_pathc && !found; i++)
-            if (access(arena_printf(arena, "%s/%s", directories.gl_pathv[i], header), F_OK) == 0)
-                found = directories.gl_pathv[i];
+    if (glob("/usr/include/*-linux-*", 0, NULL, &directories) != 0)
+        return NULL;
+    for (size_t i = 0; i < directories.gl_pathc && !found; i++) {
+        const char *path = arena_printf(arena, "%s/%s", directories.gl_pathv[i], header);
+        found = access(path, F_OK) == 0 ? path : NULL;
+    }
     globfree(&directories);
     return found;
 }
@@ -34,22 +36,22 @@ static void advise_on_header(struct unit *unit, struct refusal *refusal, bool in
         return;
     const char *header =
         arena_printf(arena, "%.*s", (int)(end - refusal->cause - 1), refusal->cause + 1);
-    const char *directory = foreign_copy(arena, header);
+    const char *copy = foreign_copy(arena, header);
 
     /* Neither of the first two depends on the file being read, so they have no place. */
-    if ((in_system_header || directory) && !has_libc(arena, target))
+    if ((in_system_header || copy) && !has_libc(arena, target))
         *refusal = (struct refusal){
             .cause = arena_printf(arena,
                                   "the system headers for %s are missing: install "
                                   "libc6-dev-%s-cross, or choose other targets with --target",
                                   target->triple, target->debian)};
-    else if (directory)
+    else if (copy)
         *refusal = (struct refusal){
             .cause = arena_printf(arena,
                                   "<%s> is installed for another architecture only: install the "
-                                  ":%s build of the package that owns %s/%s, or choose other "
+                                  ":%s build of the package that owns %s, or choose other "
                                   "targets with --target",
-                                  header, target->debian, directory, header)};
+                                  header, target->debian, copy)};
     else
         refusal->cause = arena_printf(
             arena, "%s; give its directory with -- -I DIR, or a compile_commands.json with -p",

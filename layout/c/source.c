@@ -114,7 +114,9 @@ static struct source *add_file(struct collector *collector, const char *name)
         return NULL;
     }
     if (!S_ISREG(status.st_mode) || is_like(name, "*.@(cc|cpp|cxx|C|hh|hpp|hxx)")) {
-        refuse(collector, name, S_ISREG(status.st_mode) ? "C++ is not read" : "not a regular file");
+        refuse(collector, name,
+               S_ISREG(status.st_mode) ? "C++ is not read"
+                                       : "not a file; name C files, or a compile_commands.json");
         return NULL;
     }
     if (table_find(&collector->seen, hash_text(0, real_path), is_same_path, real_path))

@@ -1,5 +1,7 @@
 #include "layout/command/options.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,23 +60,36 @@ static void add_target(struct options *options, const typelayout_target_t *targe
     options->targets[options->target_count++] = target;
 }
 
-static bool ends_with(const char *text, const char *suffix)
+static bool holds(const char *directory, const char *pattern)
 {
-    return strlen(text) >= strlen(suffix) && strcmp(strchr(text, 0) - strlen(suffix), suffix) == 0;
+    bool found = false;
+    DIR *entries = opendir(directory);
+    if (!entries)
+        return false;
+    for (const struct dirent *entry; !found && (entry = readdir(entries));)
+        found = fnmatch(pattern, entry->d_name, 0) == 0;
+    closedir(entries);
+    return found;
 }
 
-/* What is neither a file nor named like a C file is left to `go list`. */
-static void add_input(struct options *options, const char *input)
+/* Any file but a .go file is taken for C. What is no file is left to `go list`, unless it looks
+ * like C. */
+static bool is_c_input(const char *input)
 {
     struct stat status;
-    const bool is_file = stat(input, &status) == 0 && !S_ISDIR(status.st_mode);
-    if (ends_with(input, ".json"))
+    if (stat(input, &status) != 0)
+        return fnmatch("*.[ch]", input, 0) == 0;
+    if (S_ISDIR(status.st_mode))
+        return holds(input, "*.[ch]") && !holds(input, "*.go");
+    return fnmatch("*.go", input, 0) != 0;
+}
+
+static void add_input(struct options *options, const char *input)
+{
+    if (fnmatch("*.json", input, 0) == 0)
         options->database = input;
-    else if (!ends_with(input, ".go") &&
-             (is_file || ends_with(input, ".h") || ends_with(input, ".c")))
-        add_word(&options->c_files, input);
     else
-        add_word(&options->go_inputs, input);
+        add_word(is_c_input(input) ? &options->c_files : &options->go_inputs, input);
 }
 
 static bool complain(const char *complaint, const char *word)

@@ -69,9 +69,9 @@ static void print_row(struct brush *brush, uint64_t start, int width, const stru
     putchar_unlocked('\n');
 }
 
-void print_picture(const typelayout_type_t *record, const struct palette *palette)
+void print_picture(const typelayout_type_t *record, uint64_t largest, const struct palette *palette)
 {
-    const int width = snprintf(NULL, 0, "%" PRIu64, record->size);
+    const int width = snprintf(NULL, 0, "%" PRIu64, largest);
     struct brush brush = brush_for(record);
     for (uint64_t offset = 0; offset < record->size;) {
         const struct run run = run_at(&brush, offset);

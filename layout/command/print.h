@@ -15,8 +15,10 @@ struct palette {
 /* The letter that stands for a field in the picture. */
 char field_letter(size_t index);
 
-/* Draws a record's bytes. A run of rows inside one field or one gap takes one line. */
-void print_picture(const typelayout_type_t *record, const struct palette *palette);
+/* Draws a record's bytes, with a margin for offsets up to `largest`. A run of rows inside one field
+ * or one gap takes one line. */
+void print_picture(const typelayout_type_t *record, uint64_t largest,
+                   const struct palette *palette);
 
 /* Prints the offsets of views that have the same fields, side by side. */
 void print_table(struct arena *arena, const struct view *const *views, size_t count,

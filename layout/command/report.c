@@ -58,8 +58,9 @@ static void find_order(struct report *report, size_t index, const typelayout_typ
     for (size_t i = 0; i < report->view_count; i++)
         types[i] = report->views[(index + i) % report->view_count].type;
     view->order = NEW(&report->arena, size_t, view->type->field_count);
+    view->moved = NEW(&report->arena, bool, view->type->field_count);
     must_succeed(typelayout_best_order(&(typelayout_versions_t){types, report->view_count, guard},
-                                       view->order, &view->best));
+                                       view->order, view->moved, &view->best));
 }
 
 void report_init(struct report *report, const struct survey *survey, const struct entry *entry)

@@ -19,6 +19,7 @@ struct view {
 
     typelayout_order_t best;
     size_t *order;
+    bool *moved;
 };
 
 struct report {

@@ -59,7 +59,7 @@ static enum marking mark(const struct reading *reading, const typelayout_type_t 
     const typelayout_field_t *field = typelayout_find(type, path, NULL);
     if (!field)
         return NO_SUCH_FIELD;
-    const bool is_wide = field->size >= 8 || field->member.type->element;
+    const bool is_wide = field->size >= 8 || (field->member.type->element && field->size == 0);
     return is_wide && typelayout_mark_atomic(reading->layout, type, path) == TYPELAYOUT_OK
                ? MARKED
                : NOT_64_BITS;

@@ -73,6 +73,19 @@ static void print_hazards(const struct report *report, const struct view *view,
     }
 }
 
+/* Lists the fields in their best order. */
+static void print_fields(struct report *report, const struct view *view, const char *lead,
+                         bool only_moved)
+{
+    for (size_t i = 0; i < view->type->field_count; i++) {
+        const size_t index = view->order[i];
+        if (only_moved && !view->moved[index])
+            continue;
+        printf("%s%s", lead, field_label(&report->arena, &view->type->fields[index]));
+        lead = ", ";
+    }
+}
+
 /* Prints a view's best order, and lowers `reached` to the size that it gives on each target. */
 static void print_order(struct report *report, const struct view *view, uint64_t *reached,
                         const struct palette *palette)
@@ -87,10 +100,8 @@ static void print_order(struct report *report, const struct view *view, uint64_t
             printf(" (%" PRIu64 " to %" PRIu64 " on %s)", other->type->size, size, other->target);
         reached[i] = size < reached[i] ? size : reached[i];
     }
-    printf(", by moving %zu field%s:", view->best.moves, plural(view->best.moves));
-    for (size_t i = 0; i < view->type->field_count; i++)
-        printf("%s %s", i ? "," : "",
-               field_label(&report->arena, &view->type->fields[view->order[i]]));
+    print_fields(report, view, "; move ", true);
+    print_fields(report, view, " to get: ", false);
     putchar('\n');
 }
 
@@ -143,6 +154,10 @@ static void print_summary(struct group group)
 
 void print_type(struct report *report, const struct palette *palette)
 {
+    uint64_t largest = 0;
+    for (size_t i = 0; i < report->view_count; i++)
+        largest = report->views[i].type->size > largest ? report->views[i].type->size : largest;
+
     const struct view *first = report->views;
     printf("%s%s%s  (%s:%u)\n\n", palette->bold, report->name, palette->plain, first->place.file,
            first->place.line);
@@ -150,7 +165,7 @@ void print_type(struct report *report, const struct palette *palette)
         const struct group group = group_from(report, i, has_same_picture);
         if (group.count > 0) {
             print_summary(group);
-            print_picture(report->views[i].type, palette);
+            print_picture(report->views[i].type, largest, palette);
         }
     }
     putchar('\n');

@@ -43,7 +43,7 @@ static bool is_plainly_tight(const typelayout_type_t *type)
             return false;
         align = max_u64(align, type->fields[i].align);
     }
-    return type->padding < align;
+    return type->padding < align || type->field_count == 0;
 }
 
 /* The first board's size in `order`, without its bulk; UINT64_MAX if the order is not allowed. */
@@ -69,24 +69,37 @@ static uint64_t floor_of(const struct board *board)
     uint64_t bits = 0;
     for (size_t i = 0; i < board->level_count; i++)
         bits = max_u64(bits, board->levels[i].demand);
-    return align_up(bits, 8 * board->least_align) / 8;
+    return align_up(bits, 8 * max_u64(board->least_align, board->stride)) / 8;
 }
 
-/* The fields outside a longest increasing subsequence. `tails` is scratch space. */
-static size_t count_moves(const size_t *order, size_t count, size_t *tails)
+struct scratch {
+    size_t
+        *tails; /* for each length, where the rising subsequence of it with the lowest end ends */
+    size_t *before; /* for each place, the one before it in the subsequence that ends there */
+    bool *moved;
+};
+
+/* The fields to move are those outside a longest rising subsequence. Marks and counts them. */
+static size_t count_moves(const size_t *order, size_t count, const struct scratch *scratch)
 {
     size_t longest = 0;
     for (size_t i = 0; i < count; i++) {
         size_t low = 0;
         for (size_t high = longest; low < high;) {
             const size_t middle = low + (high - low) / 2;
-            if (tails[middle] < order[i])
+            if (order[scratch->tails[middle]] < order[i])
                 low = middle + 1;
             else
                 high = middle;
         }
-        tails[low] = order[i];
+        scratch->before[i] = low > 0 ? scratch->tails[low - 1] : 0;
+        scratch->tails[low] = i;
+        scratch->moved[i] = true;
         longest += low == longest;
+    }
+    for (size_t i = 0, place = scratch->tails[longest - 1]; i < longest; i++) {
+        scratch->moved[order[place]] = false;
+        place = scratch->before[place];
     }
     return count - longest;
 }
@@ -117,7 +130,7 @@ static bool shrink(struct puzzle *puzzle, struct search *search, size_t *order)
 /* Replaces `order`, which takes `moves`, with one of the same size that takes fewer. Returns
  * whether those are proven the fewest. */
 static bool calm(const struct puzzle *puzzle, struct search *search, size_t *order, size_t moves,
-                 size_t *scratch)
+                 const struct scratch *scratch)
 {
     /* Few moves are usually enough, and are quick to try, so count up. */
     size_t too_few = 0;
@@ -140,39 +153,47 @@ static bool calm(const struct puzzle *puzzle, struct search *search, size_t *ord
 }
 
 /* False if memory runs out. */
-static bool solve(struct puzzle *puzzle, size_t *order, typelayout_order_t *result)
+static bool solve(struct puzzle *puzzle, size_t *order, bool *moved, typelayout_order_t *result)
 {
     const size_t count = puzzle->field_count;
     const bool searched = count <= MAX_SEARCHED_FIELDS;
     struct search *search = searched ? typelayout_search_new(puzzle) : NULL;
-    size_t *scratch = typelayout_arena_alloc(&puzzle->arena, count, sizeof *scratch);
-    if (!scratch || (searched && !search))
+    const struct scratch scratch = {
+        typelayout_arena_alloc(&puzzle->arena, count, sizeof(size_t)),
+        typelayout_arena_alloc(&puzzle->arena, count, sizeof(size_t)),
+        moved ? moved : typelayout_arena_alloc(&puzzle->arena, count, sizeof(bool)),
+    };
+    if (!scratch.tails || !scratch.before || !scratch.moved || (searched && !search))
         return false;
 
     result->smallest = shrink(puzzle, search, order);
-    const size_t moves = count_moves(order, count, scratch);
+    const size_t moves = count_moves(order, count, &scratch);
     if (moves > 1)
-        result->fewest_moves = searched && calm(puzzle, search, order, moves, scratch);
+        result->fewest_moves = searched && calm(puzzle, search, order, moves, &scratch);
     if (moves > 0)
         result->size = puzzle->boards->limit + puzzle->boards->bulk;
-    result->moves = count_moves(order, count, scratch);
+    result->moves = count_moves(order, count, &scratch);
     return true;
 }
 
 typelayout_error_t typelayout_best_order(const typelayout_versions_t *versions, size_t *order,
-                                         typelayout_order_t *result)
+                                         bool *moved, typelayout_order_t *result)
 {
     if (!are_versions(versions))
         return TYPELAYOUT_MISMATCH;
     const typelayout_type_t *type = versions->types[0];
     *result = (typelayout_order_t){.size = type->size, .smallest = true, .fewest_moves = true};
-    for (size_t i = 0; i < type->field_count; i++)
+    for (size_t i = 0; i < type->field_count; i++) {
         order[i] = i;
+        if (moved)
+            moved[i] = false;
+    }
     if (must_keep_order(type) || is_plainly_tight(type))
         return TYPELAYOUT_OK;
 
     struct puzzle puzzle;
-    const bool solved = typelayout_puzzle_init(&puzzle, versions) && solve(&puzzle, order, result);
+    const bool solved =
+        typelayout_puzzle_init(&puzzle, versions) && solve(&puzzle, order, moved, result);
     typelayout_arena_free(&puzzle.arena);
     return solved ? TYPELAYOUT_OK : TYPELAYOUT_NO_MEMORY;
 }

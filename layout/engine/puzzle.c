@@ -19,6 +19,11 @@ static uint64_t period_of(const typelayout_type_t *type)
     return max_u64(period, type->attributes.align);
 }
 
+static bool has_aligned(residues_t set, const typelayout_field_t *field)
+{
+    return residues_shift(set, field->offset) & 1;
+}
+
 /* A field must keep its offset modulo 8 if that aligns something 64-bit inside it. */
 static unsigned residue_to_keep(const typelayout_type_t *type, size_t index)
 {
@@ -26,8 +31,7 @@ static unsigned residue_to_keep(const typelayout_type_t *type, size_t index)
     residues_t precious = typelayout_field_atomics(type, index);
     if (type_of(type)->owner->machine->public.word_size == 4 && !field->member.is_bit_field)
         precious |= type_of(field->member.type)->wide;
-    return residues_shift(precious, field->offset) & 1 ? (unsigned)(field->offset % 8)
-                                                       : ANY_RESIDUE;
+    return has_aligned(precious, field) ? (unsigned)(field->offset % 8) : ANY_RESIDUE;
 }
 
 static void find_levels(struct board *board, uint64_t units)
@@ -48,6 +52,7 @@ static void cut_pieces(struct board *board)
     uint64_t units = 1;
 
     board->least_align = typelayout_least_align(type);
+    board->stride = 1;
     for (size_t i = 0; i < type->field_count; i++) {
         const typelayout_field_t *field = &type->fields[i];
         struct piece *piece = &board->pieces[i];
@@ -61,6 +66,8 @@ static void cut_pieces(struct board *board)
             piece->align_bits = 8 * field->align;
             units |= piece->align_bits;
         }
+        if (type->size % 8 == 0 && has_aligned(typelayout_field_atomics(type, i), field))
+            board->stride = 8;
         /* A bit-field asks least of its record at an odd bit. */
         const struct placement odd = typelayout_place(type, &field->member, 1);
         board->least_align = max_u64(board->least_align, odd.record_align);
@@ -84,8 +91,9 @@ bool typelayout_lay(const struct board *board, size_t field, struct cursor *curs
 
 uint64_t typelayout_board_size(const struct board *board, size_t last_field, struct cursor cursor)
 {
-    return typelayout_close(align_up(cursor.bits, 8) / 8, cursor.align,
-                            board->pieces[last_field].member->type);
+    const uint64_t size = typelayout_close(align_up(cursor.bits, 8) / 8, cursor.align,
+                                           board->pieces[last_field].member->type);
+    return align_padding(size, board->stride) == 0 ? size : UINT64_MAX;
 }
 
 /* ---- Classes ---- */

@@ -24,7 +24,7 @@ static void the_default_output_is_a_picture_a_table_and_an_order(void **state)
                         "  c  c      char        16     1   +7         8     1   +3\n"
                         "\n"
                         "a.h:1: warning: struct loose is 24 bytes, could be 16 on x86_64-linux-gnu "
-                        "(12 to 8 on i686-linux-gnu), by moving 1 field: b, a, c\n"
+                        "(12 to 8 on i686-linux-gnu); move b to get: b, a, c\n"
                         "\n");
 }
 
@@ -79,9 +79,9 @@ static void a_type_answers_to_its_tag_and_its_typedef(void **state)
 static void an_order_keeps_32_bit_alignment_unasked(void **state)
 {
     write_file("a.go", "package a\ntype T struct{ a bool; p *int; n int64; b int32; c int16 }\n");
-    assert_has(RUN("--check", "--target", "amd64", "a.go")->out, "24 on amd64, by moving 2 fields");
+    assert_has(RUN("--check", "--target", "amd64", "a.go")->out, "24 on amd64; move n, a to get");
     write_file("a.go", "package a\ntype T struct{ a bool; p *int; n *int; b int32; c int16 }\n");
-    assert_has(RUN("--check", "--target", "amd64", "a.go")->out, "24 on amd64, by moving 1 field");
+    assert_has(RUN("--check", "--target", "amd64", "a.go")->out, "24 on amd64; move a to get");
 }
 
 static void no_order_is_proposed_for_fields_that_depend_on_the_target(void **state)
@@ -108,6 +108,8 @@ static void a_mistake_is_named_and_exits_with_2(void **state)
 {
     write_file("a.h", loose);
     write_file("a.cpp", loose);
+    assert_int_equal(mkdir("lib", 0700), 0);
+    write_file("lib/a.h", loose);
     static const char *const mistakes[][3] = {
         {"--target", "vax", "unknown target: vax"},
         {"--target", "wasm", "the C rules for wasm are not known"},
@@ -119,6 +121,7 @@ static void a_mistake_is_named_and_exits_with_2(void **state)
         {"-I", ".", "go after --"},
         {"--check", "absent.h", "absent.h: error: No such file"},
         {"--check", "a.cpp", "C++ is not read"},
+        {"--check", "lib", "lib: error: not a file"},
     };
     for (size_t i = 0; i < COUNT(mistakes); i++) {
         const struct shell *shell = RUN("a.h", mistakes[i][0], mistakes[i][1]);

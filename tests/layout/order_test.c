@@ -7,8 +7,9 @@ enum { MAX_FIELDS = 7 };
 static typelayout_order_t best_of(const typelayout_type_t *type, size_t *order)
 {
     typelayout_order_t best;
-    assert_int_equal(typelayout_best_order(&(typelayout_versions_t){&type, 1, NULL}, order, &best),
-                     TYPELAYOUT_OK);
+    assert_int_equal(
+        typelayout_best_order(&(typelayout_versions_t){&type, 1, NULL}, order, NULL, &best),
+        TYPELAYOUT_OK);
     return best;
 }
 
@@ -37,6 +38,19 @@ static void small_fields_fill_the_room_behind_over_aligned_ones(void **state)
     size_t order[4];
     assert_int_equal(type->size, 48);
     assert_int_equal(best_of(type, order).size, 32);
+    typelayout_free(layout);
+}
+
+static void a_struct_with_an_atomic_stays_fit_for_an_array(void **state)
+{
+    (void)state;
+    typelayout_t *layout = layout_for("386", TYPELAYOUT_GO);
+    const typelayout_type_t *type = STRUCT(FIELD("n", OF(INT64)), FIELD("a", OF(INT8)),
+                                           FIELD("b", OF(INT16)), FIELD("c", OF(INT8)));
+    size_t order[4];
+    assert_int_equal(best_of(type, order).size, 12);
+    assert_int_equal(typelayout_mark_atomic(layout, type, "n"), TYPELAYOUT_OK);
+    assert_int_equal(best_of(type, order).size, 16);
     typelayout_free(layout);
 }
 
@@ -85,8 +99,9 @@ static void versions_must_have_the_same_members(void **state)
     const typelayout_type_t *types[] = {STRUCT(FIELD("a", OF(INT8))), EMPTY};
     size_t order[1];
     typelayout_order_t best;
-    assert_int_equal(typelayout_best_order(&(typelayout_versions_t){types, 2, NULL}, order, &best),
-                     TYPELAYOUT_MISMATCH);
+    assert_int_equal(
+        typelayout_best_order(&(typelayout_versions_t){types, 2, NULL}, order, NULL, &best),
+        TYPELAYOUT_MISMATCH);
     typelayout_free(layout);
 }
 
@@ -174,6 +189,10 @@ static uint64_t size_in(const struct version *version, const size_t *order)
             misaligns(version, members[i].type, old->fields[order[i]].offset,
                       new->fields[i].offset))
             return UINT64_MAX;
+    /* Moving the whole struct by 4 shows whether it has an aligned atomic. */
+    const struct version atomics_only = {.is_go = version->is_go};
+    if (old->size % 8 == 0 && new->size % 8 != 0 && misaligns(&atomics_only, old, 0, 4))
+        return UINT64_MAX;
     return version->is_guard || new->size <= old->size ? new->size : UINT64_MAX;
 }
 
@@ -216,6 +235,19 @@ static struct score try_all(const struct version versions[2], size_t *order, siz
     return best;
 }
 
+static void assert_marks_the_moves(const size_t *order, const bool *moved, size_t count,
+                                   size_t moves)
+{
+    for (size_t i = 0, least = 0; i < count; i++) {
+        moves -= moved[order[i]];
+        if (!moved[order[i]]) {
+            assert_true(order[i] >= least);
+            least = order[i];
+        }
+    }
+    assert_int_equal(moves, 0);
+}
+
 static void the_best_order_is_the_best_of_all_permutations(void **state)
 {
     (void)state;
@@ -233,9 +265,10 @@ static void the_best_order_is_the_best_of_all_permutations(void **state)
         const typelayout_type_t *types[] = {versions[0].type, versions[1].type};
 
         size_t order[MAX_FIELDS], scratch[MAX_FIELDS];
+        bool moved[MAX_FIELDS];
         typelayout_order_t best;
         const typelayout_versions_t request = {types, guarded ? 1 : 2, guarded ? types[1] : NULL};
-        assert_int_equal(typelayout_best_order(&request, order, &best), TYPELAYOUT_OK);
+        assert_int_equal(typelayout_best_order(&request, order, moved, &best), TYPELAYOUT_OK);
         const struct score actual = score_of(versions, order);
         const struct score expected = try_all(versions, scratch, 0, 0);
         assert_true(best.smallest && best.fewest_moves);
@@ -243,6 +276,8 @@ static void the_best_order_is_the_best_of_all_permutations(void **state)
         assert_int_equal(best.moves, expected.moves);
         assert_int_equal(actual.size, expected.size);
         assert_int_equal(actual.moves, expected.moves);
+
+        assert_marks_the_moves(order, moved, types[0]->field_count, best.moves);
 
         shrunk += best.moves > 0;
         typelayout_free(versions[0].layout);
@@ -256,6 +291,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_move_is_preferred_to_a_sort),
         cmocka_unit_test(small_fields_fill_the_room_behind_over_aligned_ones),
+        cmocka_unit_test(a_struct_with_an_atomic_stays_fit_for_an_array),
         cmocka_unit_test(host_layouts_and_unions_are_left_alone),
         cmocka_unit_test(a_very_large_struct_is_sorted_and_says_if_that_is_not_proven),
         cmocka_unit_test(versions_must_have_the_same_members),

@@ -47,7 +47,7 @@ COMPILE  := $(CC) -std=c11 -D_GNU_SOURCE -I. -Iinclude $(CPPFLAGS) $(WARNINGS) -
 LINK     := $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LIBS     := $(LIBATOMIC) $(LDLIBS)
 
-.PHONY: all install uninstall amalgamation test bench clean FORCE
+.PHONY: all install uninstall amalgamation test embedding stress alignment-demo model bench clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -108,13 +108,23 @@ $(BUILD)/drop-in.o: $(DROP_IN).c $(DROP_IN).h $(BUILD)/flags
 # What tests, stress runs and examples link. LINKAGE=drop-in runs them on the drop-in instead.
 WAITGROUP := $(BUILD)/$(if $(filter drop-in,$(LINKAGE)),drop-in.o,libwaitgroup.a)
 
+# ---- libtypelayout and the typelayout command -----------------------------------------------
+
+ENGINE_OBJECTS := $(call objects,layout/arena.c $(wildcard layout/engine/*.c))
+
+$(BUILD)/libtypelayout.a: $(ENGINE_OBJECTS)
+
 # ---- Examples and tests ---------------------------------------------------------------------
 
 $(BUILD)/examples/%: $(BUILD)/examples/%.o $(WAITGROUP)
 	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
 
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
-PARTNER ?= $(RUN) $(BUILD)/tests/programs/partner
+
+# The other process of the shared-group tests: of the other word size where that can be built.
+SET_PARTNER = PARTNER=$$(ci/targets partner $(or $(CROSS),native)) || exit; \
+              export PARTNER="$${PARTNER:-$(RUN) $(BUILD)/tests/programs/partner}"
+NAME_RUNNER = echo "runner: $(or $(filter qemu-%,$(firstword $(RUN))),native)"
 
 $(BUILD)/tests/%.o: EXTRA_CFLAGS += $(CMOCKA_CFLAGS)
 $(BUILD)/tests/waitgroup_test.o: EXTRA_CFLAGS += \
@@ -127,10 +137,60 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/tests/support.o $(WAITGR
 	$(LINK) $^ $(EXTRA_LIBS) $(CMOCKA_LIBS) $(LIBS) -o $@
 
 test: $(TESTS) $(BUILD)/tests/programs/partner
-	@echo "runner: $(or $(firstword $(RUN)),native)"
-	@for test in $(TESTS); do \
-	    echo "== $$test"; PARTNER=$(call quoted,$(PARTNER)) $(RUN) $$test || exit; \
-	done
+	@$(NAME_RUNNER)
+	@$(SET_PARTNER); for test in $(TESTS); do echo "== $$test"; $(RUN) $$test || exit; done
+
+# ---- Stress and the alignment demonstration -------------------------------------------------
+
+$(BUILD)/stress/stress: $(call objects,$(wildcard stress/*.c)) $(WAITGROUP)
+	$(LINK) $^ $(LIBS) -o $@
+
+stress: $(BUILD)/stress/stress $(BUILD)/tests/programs/partner
+	@$(NAME_RUNNER)
+	@$(SET_PARTNER); $(RUN) $< $(if $(DURATION),--duration $(DURATION)) \
+	    $(if $(THREADS),--threads $(THREADS)) $(if $(SCENARIO),--scenario $(SCENARIO)) \
+	    $(if $(SEED),--seed $(SEED))
+
+$(BUILD)/stress/alignment/probe: $(call objects,$(wildcard stress/alignment/*.c)) $(WAITGROUP) \
+    $(BUILD)/libtypelayout.a
+	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/stress/alignment/pictures.o: EXTRA_CFLAGS += -Wno-psabi
+
+alignment-demo:
+	@stress/alignment/run
+
+$(BUILD)/tests/programs/embedding: $(BUILD)/libtypelayout.a
+
+embedding: $(BUILD)/tests/programs/embedding
+	@$(RUN) $<
+
+# ---- The exhaustive checker -----------------------------------------------------------------
+# tests/model/model.h says how it works. Each schedule starts from a copy of the variables, so they
+# are gathered in one section. It always runs on the host.
+
+MODEL         := build/model
+MODEL_SOURCES := sync/waitgroup.c $(wildcard tests/model/*.c)
+MODEL_CALLS   := calloc free
+MODEL_CFLAGS  := -std=c11 -D_GNU_SOURCE -I. -Iinclude -O1 -g -fno-pic -fsanitize=thread \
+                 --param=tsan-instrument-func-entry-exit=0 -fno-zero-initialized-in-bss \
+                 '-D__thread=__attribute__((section("model_locals")))' -Wno-attributes \
+                 $(foreach call,$(MODEL_CALLS),-D$(call)=model_$(call))
+
+$(MODEL)/%.o: %.c $(wildcard include/*.h sync/*.h sync/*/*.h tests/model/*.h)
+	@mkdir -p $(@D)
+	gcc $(MODEL_CFLAGS) -c $< -o $@
+	objcopy --rename-section .data=model_data --rename-section .bss=model_data,alloc,load,contents $@
+
+$(MODEL)/checker.o: $(wildcard tests/model/*.?pp tests/model/*.h)
+	@mkdir -p $(@D)
+	g++ -std=c++17 -I. -O2 -g -U_FORTIFY_SOURCE -c tests/model/checker.cpp -o $@
+
+$(MODEL)/checker: $(MODEL)/checker.o $(MODEL_SOURCES:%.c=$(MODEL)/%.o)
+	g++ -no-pie $^ -o $@
+
+model: $(MODEL)/checker
+	$< $(call quoted,$(ONLY)) $(DEEPER)
 
 # ---- Benchmarks -----------------------------------------------------------------------------
 # bench/SUITE.c is built once for each program of the suite, around bench/SUITE/PROGRAM.h(pp).

@@ -52,7 +52,11 @@ WAITGROUP_API void waitgroup_init(waitgroup_t *group);
 
 /* Makes `group`, in memory shared between processes, an empty group for all of them, 32-bit and
  * 64-bit alike. Returns 0, or ENOTSUP with `group` untouched in a build that parks on pthread
- * condition variables or whose 64-bit atomics take a lock. */
+ * condition variables or whose 64-bit atomics take a lock.
+ *
+ * The rule for freeing spans them all: a process may unmap the group while one of its own dones is
+ * running only if no process is still in a wait. As with a mutex, a process that is killed while
+ * it is counted, or inside a done, leaves the group unusable until it is initialized again. */
 WAITGROUP_API int waitgroup_init_shared(waitgroup_t *group);
 
 /* Adds `delta` to the counter; a negative one stands for that many dones. Add before you start

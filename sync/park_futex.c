@@ -12,16 +12,14 @@ enum { OP_WAKE = 1, OP_WAIT_BITSET = 9, OP_PRIVATE = 128, ANY_BITSET = -1 };
 
 /* The timeout has the kernel's layout, not libc's: with _TIME_BITS=64 the two differ, and the
  * kernel would read every deadline as past. The newest 32-bit ports have only the 64-bit call. */
-#ifdef SYS_futex
-#define FUTEX_CALL SYS_futex
-#else
-#define FUTEX_CALL SYS_futex_time64
+#ifndef SYS_futex
+#define SYS_futex SYS_futex_time64
 #endif
 
-#if defined(SYS_futex) && !defined(__x86_64__)
-typedef long futex_time_t;
-#else
+#if defined(__x86_64__) || SYS_futex == SYS_futex_time64
 typedef int64_t futex_time_t;
+#else
+typedef long futex_time_t;
 #endif
 
 /* Returns 0 or an errno value. */
@@ -30,7 +28,7 @@ static int futex(const atomic32_t *cell, int op, bool shared, uint32_t value,
 {
     const int saved = errno;
     const long result =
-        syscall(FUTEX_CALL, cell, shared ? op : op | OP_PRIVATE, value, timeout, NULL, ANY_BITSET);
+        syscall(SYS_futex, cell, shared ? op : op | OP_PRIVATE, value, timeout, NULL, ANY_BITSET);
     const int error = result < 0 ? errno : 0;
     errno = saved;
     return error;

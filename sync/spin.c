@@ -13,6 +13,7 @@
 #include "sync/clock.h"
 #include "sync/compiler.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -28,6 +29,7 @@ enum {
     LONGEST_SLICE = 32000,
     YIELD_COST = 1000, /* what a yield is charged: the rest of its time went to other threads */
     HOG_YIELD = 1000000,
+    NEAR_DEADLINE = 5000000, /* a hog's time slice could overshoot it */
     BAN_FACTOR = 32,
     TURNS_PER_CLOCK_READ = 16,
     YIELDS_PER_PROBE = 32,
@@ -80,21 +82,23 @@ bool waitgroup_spin(struct spin *spin, uint64_t deadline)
 {
     if (spin->exhausted)
         return false;
-    const bool may_pause = habit.slice != 0 || spin->last < habit.banned_until;
-    if (may_pause && ++spin->turns % TURNS_PER_CLOCK_READ != 0) {
+    if (habit.slice != 0 && ++spin->turns % TURNS_PER_CLOCK_READ != 0) {
         cpu_relax();
         return true;
     }
 
     charge(spin, SHORT_WAIT);
-    const bool banned = spin->last < habit.banned_until;
-    const uint32_t budget = BASE_PATIENCE + (banned ? 0 : habit.patience);
+    const bool may_yield =
+        spin->last >= habit.banned_until && spin->last + NEAR_DEADLINE < deadline;
+    const uint32_t budget = BASE_PATIENCE + (may_yield || habit.slice != 0 ? habit.patience : 0);
     spin->exhausted = spin->spent >= budget || spin->last >= deadline;
     if (spin->exhausted)
         return false;
 
-    if (!banned && spin->spent - spin->last_yield >= habit.slice) {
+    if (may_yield && spin->spent - spin->last_yield >= habit.slice) {
+        const int saved = errno;
         yield_and_learn();
+        errno = saved;
         const uint64_t away = charge(spin, YIELD_COST);
         spin->last_yield = spin->spent;
         if (away > HOG_YIELD)
@@ -103,11 +107,12 @@ bool waitgroup_spin(struct spin *spin, uint64_t deadline)
     return true;
 }
 
+/* Patience grows more slowly than it collapses, so a mix of short and long waits keeps it low. */
 void waitgroup_spin_end(const struct spin *spin, bool released)
 {
     const uint64_t needed = spin->exhausted ? waitgroup_now() - spin->start : spin->spent;
     if (!released || needed > SHORT_WAIT)
         habit.patience /= 8;
     else if (2 * needed > habit.patience)
-        habit.patience = at_most(2 * needed, SHORT_WAIT);
+        habit.patience = at_most(2 * habit.patience + BASE_PATIENCE, SHORT_WAIT);
 }

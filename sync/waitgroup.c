@@ -100,7 +100,7 @@ static inline void count_down(waitgroup_t *group, uint32_t amount)
 {
     const uint64_t word = fetch_add64(word_of(group), 0 - ((uint64_t)amount << COUNT_SHIFT));
     /* The group may be gone from here on, unless this call owes a post. */
-    const uint32_t before = (uint32_t)count_in(word);
+    const int64_t before = count_in(word);
     if (UNLIKELY(before < amount))
         FATAL("negative counter");
     if (UNLIKELY(word & SLEEPERS) && before == amount)
@@ -142,13 +142,16 @@ struct view {
     uint64_t word;
 };
 
-/* The semaphore is read first. Then every post in it is one that the word knows of, and any post
- * that the word does not know of yet will change it and so prevent a sleep. */
+/* The semaphore is read first. Then every post in it is one that the word knows of, and any other
+ * post will change it and so prevent a sleep. It is read again because posts are compared modulo
+ * 256, and any number of them could come between the two loads. */
 static inline struct view look_at(const waitgroup_t *group)
 {
     struct view view;
-    view.semaphore = load32(semaphore_of(group));
-    view.word = load64(word_of(group));
+    do {
+        view.semaphore = load32(semaphore_of(group));
+        view.word = load64(word_of(group));
+    } while (UNLIKELY(load32(semaphore_of(group)) != view.semaphore));
     return view;
 }
 
@@ -191,8 +194,9 @@ int waitgroup_step(struct wait *wait)
     if (waitgroup_spin(&wait->spin, wait->deadline))
         return EAGAIN;
 
-    /* An expired wait still gets one more look, so it never times out on old news. */
-    wait->expired = wait->deadline != NO_DEADLINE && waitgroup_now() >= wait->deadline;
+    /* An expired wait still gets one more look, so it never times out on old news. Untimed waits
+     * read the clock too: ThreadSanitizer holds signal handlers back until such a call. */
+    wait->expired = waitgroup_now() >= wait->deadline;
     /* Sleep only when a post is sure to come: one is owed, or SLEEPERS makes this round owe one. */
     if (!wait->expired && (over || raise_flags(group, view.word, WAITERS | SLEEPERS)))
         waitgroup_park(semaphore_of(group), view.semaphore, wait->deadline, view.word & SHARED);

@@ -25,6 +25,7 @@ struct actor {
     void (*call)(waitgroup_t *);
     waitgroup_t *group;
     int stop_at;
+    bool succeeded;
     atomic_bool stopped, finished;
     atomic_int id;
     sem_t resumed;
@@ -193,6 +194,26 @@ static void a_waiter_that_misses_many_rounds_still_returns(void **state)
     finish_actor(&waiter);
 }
 
+static void try_and_record(waitgroup_t *group)
+{
+    self->succeeded = waitgroup_try_wait(group);
+}
+
+static void a_stalled_look_is_not_fooled_when_the_posts_wrap(void **state)
+{
+    struct actor looker, finisher;
+    assert_true(start_actor(&looker, try_and_record, *state, 1));
+    for (int round = 0; round < 255; round++) {
+        open_and_time_out(*state);
+        waitgroup_done(*state);
+    }
+    open_and_time_out(*state);
+    assert_true(start_actor(&finisher, waitgroup_done, *state, 1));
+    finish_actor(&looker);
+    finish_actor(&finisher);
+    assert_false(looker.succeeded);
+}
+
 static void only_a_round_that_was_slept_in_wakes_anyone(void **state)
 {
     unparks = 0;
@@ -222,6 +243,7 @@ int main(void)
         AT_BOTH_RESIDUES(a_done_in_any_gap_before_the_sleep_wakes_the_waiter),
         AT_BOTH_RESIDUES(a_late_wake_up_does_not_release_the_next_round),
         AT_BOTH_RESIDUES(a_waiter_that_misses_many_rounds_still_returns),
+        AT_BOTH_RESIDUES(a_stalled_look_is_not_fooled_when_the_posts_wrap),
         AT_BOTH_RESIDUES(only_a_round_that_was_slept_in_wakes_anyone),
     };
     return RUN_SUITE(tests);

@@ -26,12 +26,17 @@ static uint32_t least_of_several(uint64_t rest)
     return least;
 }
 
+static void have_short_waits(void)
+{
+    for (int i = 0; i < 10; i++)
+        waitgroup_spin_end(&(struct spin){.spent = 60 * MICROSECOND}, true);
+}
+
 static void short_waits_earn_patience_and_long_ones_lose_it(void **state)
 {
     (void)state;
     /* A hog on this CPU rightly suspends all patience for a while, hence the polling. */
-    const struct spin short_wait = {.spent = 60 * MICROSECOND};
-    EVENTUALLY((waitgroup_spin_end(&short_wait, true), wait_in_vain(0) >= 100 * MICROSECOND));
+    EVENTUALLY((have_short_waits(), wait_in_vain(0) >= 100 * MICROSECOND));
     assert_true(least_of_several(SECOND) < 50 * MICROSECOND);
 }
 

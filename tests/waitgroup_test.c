@@ -1,5 +1,6 @@
 /* The core's promises, through the public interface. schedule_test.c covers those that need a
  * thread stopped at an exact point. */
+#include "tests/programs/partner.h"
 #include "tests/support.h"
 
 #include <errno.h>
@@ -291,10 +292,11 @@ static void a_wait_is_not_a_cancellation_point(void **state)
 
 /* ---- Between processes ---- */
 
-static void run_partner(void *arguments)
+static int exchange_file;
+
+static void run_partner(void *exchange)
 {
-    execl("/bin/sh", "sh", "-c", "exec $PARTNER $0", (const char *)arguments, (char *)NULL);
-    CHECK(!"exec");
+    become_partner(exchange_file, (uintptr_t)exchange % EXCHANGE_FILE_SIZE);
 }
 
 /* $PARTNER is programs/partner.c, perhaps built for another word size. */
@@ -307,30 +309,33 @@ static void a_shared_group_wakes_another_program(void **state)
         assert_int_equal(waitgroup_count(private_group), 7);
         return;
     }
-    const int file = memfd_create("groups", 0);
-    assert_int_equal(ftruncate(file, 4096), 0);
-    char *const page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    const int offset = (int)((uintptr_t)private_group % 64);
-    waitgroup_t *const ping = (waitgroup_t *)(page + offset);
-    waitgroup_t *const pong = ping + 2;
-    assert_int_equal(waitgroup_init_shared(ping), 0);
-    assert_int_equal(waitgroup_init_shared(pong), 0);
+    exchange_file = memfd_create("exchange", 0);
+    assert_int_equal(ftruncate(exchange_file, EXCHANGE_FILE_SIZE), 0);
+    char *const page =
+        mmap(NULL, EXCHANGE_FILE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, exchange_file, 0);
+    struct exchange *const exchange = (struct exchange *)(page + (uintptr_t)private_group % 64);
+    assert_int_equal(waitgroup_init_shared(&exchange->asked), 0);
+    assert_int_equal(waitgroup_init_shared(&exchange->answered), 0);
+    waitgroup_add(&exchange->asked, 1);
+    const pid_t partner = start_child(run_partner, exchange);
 
-    char arguments[32];
-    snprintf(arguments, sizeof arguments, "%d %d", file, offset);
-    for (int round = 0; round < 2; round++) {
+    /* Both sides are asleep in the kernel before each request. */
+    for (uint32_t request = 1; request <= 3; request++) {
         struct waiter waiter;
-        waitgroup_add(ping, 1);
-        waitgroup_add(pong, 2);
-        const pid_t partner = start_child(run_partner, arguments);
-        EVENTUALLY(waitgroup_count(pong) == 1 && is_asleep(partner));
-        start_waiter(&waiter, pong, 0);
-        waitgroup_done(ping);
+        exchange->request = request;
+        waitgroup_add(&exchange->answered, 1);
+        start_waiter(&waiter, &exchange->answered, 0);
+        EVENTUALLY(is_asleep(partner));
+        waitgroup_done(&exchange->asked);
         join_waiter(&waiter);
-        assert_child_succeeds(partner);
+        assert_int_equal(exchange->reply, ~request);
     }
-    munmap(page, 4096);
-    close(file);
+    print_message("a %zu-bit test and a %u-bit partner\n", 8 * sizeof(void *),
+                  (unsigned)exchange->partner_bits);
+    ask(exchange, GOODBYE);
+    assert_child_succeeds(partner);
+    munmap(page, EXCHANGE_FILE_SIZE);
+    close(exchange_file);
 }
 
 int main(void)

@@ -3,7 +3,9 @@
 #include <waitgroup.h>
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/time.h>
 
 enum { THREADS = 3, ROUNDS = 60 };
 
@@ -61,9 +63,27 @@ static int run_threads(void)
     return total;
 }
 
+static waitgroup_t signalled;
+
+static void finish_in_handler(int signal)
+{
+    (void)signal;
+    waitgroup_done(&signalled);
+}
+
+/* The sanitizer delivers a signal only when the waiting thread calls something that it knows. */
+static void wait_for_a_handler(void)
+{
+    waitgroup_add(&signalled, 1);
+    signal(SIGALRM, finish_in_handler);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
+    waitgroup_wait(&signalled);
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
     planted = argc > 1;
+    wait_for_a_handler();
     return run_threads() == ROUNDS * THREADS ? EXIT_SUCCESS : EXIT_FAILURE;
 }

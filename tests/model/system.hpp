@@ -1,0 +1,230 @@
+// The operating system as the code under test sees it: threads, sleeping and the clock.
+#pragma once
+
+#include "tests/model/memory.hpp"
+
+constexpr uint64_t no_deadline = UINT64_MAX;
+
+class System
+{
+  public:
+    uint64_t now;
+    bool time_stopped;
+
+    void start_schedule(const scenario &bounds)
+    {
+        now = 1;
+        time_stopped = false;
+        spurious_wakes = bounds.spurious_wakes;
+        early_timeouts = bounds.early_timeouts;
+        runnable = 1;
+        started = 0;
+        for (Sleeper &sleeper : sleepers)
+            sleeper.key = nullptr;
+    }
+
+    void spawn(void (*run)(void *), void *arg)
+    {
+        if (runnable + asleep() == max_threads || started == std::size(starts))
+            model_fail("too many threads for the model");
+        Start *const start = &starts[started++];
+        start->run = run;
+        start->arg = arg;
+        start->order.iteration_begin();
+        start->order.release(current_thread());
+        runnable++;
+        rl::ctx().create_thread(run_thread, start);
+    }
+
+    void leave()
+    {
+        if (--runnable == 0)
+            let_time_pass();
+    }
+
+    // Whether this sleep ends at once, for no reason or because its deadline has come.
+    bool ends_early(uint64_t deadline)
+    {
+        if (deadline <= now)
+            return true;
+        if (spurious_wakes > 0 && model_choose(2))
+            return spurious_wakes--;
+        if (deadline != no_deadline && early_timeouts > 0 && model_choose(2)) {
+            advance_to(deadline);
+            return early_timeouts--;
+        }
+        return false;
+    }
+
+    // Neither this nor wake() orders memory: the code under test has to do that itself.
+    void sleep(const void *key, uint64_t deadline)
+    {
+        Sleeper &sleeper = sleepers[current_thread()->index_];
+        sleeper.key = key;
+        sleeper.deadline = deadline;
+        leave();
+        if (sleeper.key) {
+            sleeper.parked = true;
+            rl::ctx().park_current_thread(false, false, false, $);
+            locals.resume();
+        }
+    }
+
+    void wake(const void *key)
+    {
+        wake_if([&](const Sleeper &sleeper) { return sleeper.key == key; });
+    }
+
+  private:
+    struct Sleeper {
+        const void *key;
+        uint64_t deadline;
+        bool parked;
+    };
+
+    struct Start {
+        void (*run)(void *);
+        void *arg;
+        rl::sync_var<max_threads> order;
+    };
+
+    static void *run_thread(void *arg);
+
+    rl::thread_id_t asleep() const
+    {
+        rl::thread_id_t count = 0;
+        for (const Sleeper &sleeper : sleepers)
+            count += sleeper.key != nullptr;
+        return count;
+    }
+
+    template <typename Test> void wake_if(Test is_due)
+    {
+        for (rl::thread_id_t thread = 0; thread < max_threads; thread++) {
+            Sleeper &sleeper = sleepers[thread];
+            if (!sleeper.key || !is_due(sleeper))
+                continue;
+            sleeper.key = nullptr;
+            runnable++;
+            if (std::exchange(sleeper.parked, false))
+                rl::ctx().unpark_thread(thread, false, $);
+        }
+    }
+
+    void advance_to(uint64_t time)
+    {
+        now = time;
+        wake_if([&](const Sleeper &sleeper) { return sleeper.deadline <= now; });
+    }
+
+    void let_time_pass()
+    {
+        uint64_t earliest = no_deadline;
+        for (const Sleeper &sleeper : sleepers)
+            if (sleeper.key && sleeper.deadline < earliest)
+                earliest = sleeper.deadline;
+        if (earliest != no_deadline && !time_stopped)
+            advance_to(earliest);
+        else if (asleep() > 0)
+            model_fail("deadlock: a wake-up was lost");
+    }
+
+    Sleeper sleepers[max_threads];
+    Start starts[16];
+    size_t started;
+    rl::thread_id_t runnable;
+    unsigned spurious_wakes, early_timeouts;
+};
+
+inline System os;
+
+inline void *System::run_thread(void *arg)
+{
+    Start *const start = static_cast<Start *>(arg);
+    start->order.acquire(current_thread());
+    locals.start_thread();
+    start->run(start->arg);
+    os.leave();
+    return nullptr;
+}
+
+struct Event {
+    bool signalled;
+    rl::sync_var<max_threads> order;
+};
+
+inline Event events[8];
+
+extern "C" {
+void model_spawn(void (*run)(void *), void *arg)
+{
+    os.spawn(run, arg);
+}
+
+unsigned model_choose(unsigned count)
+{
+    return rl::rand(count);
+}
+
+void model_stop_time(bool stopped)
+{
+    os.time_stopped = stopped;
+}
+
+void model_signal(unsigned event)
+{
+    events[event].order.release(current_thread());
+    events[event].signalled = true;
+    os.wake(&events[event]);
+}
+
+void model_await(unsigned event)
+{
+    if (!events[event].signalled)
+        os.sleep(&events[event], no_deadline);
+    events[event].order.acquire(current_thread());
+}
+
+// ---- In place of sync/clock.c, fatal.c, park_*.c and spin.c ----
+
+uint64_t waitgroup_now()
+{
+    return os.now;
+}
+
+void waitgroup_abort(const char *line)
+{
+    model_fail(line);
+}
+
+bool waitgroup_park_can_share()
+{
+    return true;
+}
+
+void waitgroup_park(const uint32_t *cell, uint32_t expected, uint64_t deadline, bool)
+{
+    // Like the kernel, a compare-and-swap that fails sees the cell's latest value.
+    uint32_t latest = 0xdeadbeef;
+    model_cas(cell, &latest, latest, __ATOMIC_RELAXED);
+    if (latest == expected && !os.ends_early(deadline))
+        os.sleep(cell, deadline);
+}
+
+void waitgroup_unpark_all(const uint32_t *cell, bool)
+{
+    rl::ctx().sched();
+    locals.resume();
+    os.wake(cell);
+}
+
+// A spin only repeats a look at the group, as a spurious wake-up does.
+bool waitgroup_spin(void *, uint64_t)
+{
+    return false;
+}
+
+void waitgroup_spin_end(const void *, bool)
+{
+}
+}

@@ -67,7 +67,7 @@ static CXCursor bare(CXCursor expression)
 }
 
 /* The expression's value if it is a constant that is not negative; otherwise -1. */
-static long long constant_index(CXCursor expression)
+static long long constant_value(CXCursor expression)
 {
     CXEvalResult result = clang_Cursor_Evaluate(expression);
     if (!result)
@@ -84,6 +84,7 @@ static long long constant_index(CXCursor expression)
 struct tracer {
     struct unit *unit;
     struct pointers *pointers;
+    bool trusts_casts; /* so that a field of under 8 bytes counts, with the bytes after it */
     unsigned depth;
 };
 
@@ -97,8 +98,13 @@ static CXCursor indexed_array(CXCursor subscript)
 
 /* Marks `member`, a member expression, in the outermost object that it is seen to be part of: in
  * `p->a[i].b`, that is a.b of *p. Other objects of a's type are not touched. */
-static void mark_member(struct unit *unit, CXCursor member, const char *index)
+static void mark_member(struct tracer tracer, CXCursor member, const char *index)
 {
+    struct unit *unit = tracer.unit;
+    const long long size = clang_Type_getSizeOf(type_of(member));
+    if (!tracer.trusts_casts && (*index || (size > 0 && size < 8)))
+        return;
+
     const char *path = NULL;
     CXType record = {.kind = CXType_Invalid};
     for (unsigned depth = 0; member.kind == CXCursor_MemberRefExpr && depth < MAX_RECURSION;
@@ -136,10 +142,10 @@ static void trace_element(struct tracer tracer, CXCursor base, CXCursor index)
     }
     /* Two 32-bit words used as one: which two matters. Code that computes it picks them aligned. */
     const CXCursor array = bare(base);
-    const long long constant = constant_index(index);
+    const long long constant = constant_value(index);
     if (constant >= 0 && array.kind == CXCursor_MemberRefExpr &&
         clang_Type_getSizeOf(clang_getArrayElementType(type_of(array))) == size)
-        mark_member(tracer.unit, array, arena_printf(&tracer.unit->arena, "[%lld]", constant));
+        mark_member(tracer, array, arena_printf(&tracer.unit->arena, "[%lld]", constant));
 }
 
 /* `object` is an expression whose address is taken. */
@@ -148,7 +154,7 @@ static void trace_object(struct tracer tracer, CXCursor object)
     object = bare(object);
     const struct operands operands = operands_of(object);
     if (object.kind == CXCursor_MemberRefExpr)
-        mark_member(tracer.unit, object, "");
+        mark_member(tracer, object, "");
     else if (object.kind == CXCursor_ArraySubscriptExpr && operands.count == 2)
         trace_element(tracer, operands.items[0], operands.items[1]);
     else if (object.kind == CXCursor_UnaryOperator && operands.count == 1) /* *pointer */
@@ -228,7 +234,18 @@ static bool is_atomic_builtin(const struct unit *unit, CXCursor expression)
     return found;
 }
 
-void c_find_atomic(struct unit *unit, CXCursor expression, struct pointers *pointers)
+bool c_chooses_at_compile_time(CXCursor cursor)
+{
+    if (cursor.kind == CXCursor_GenericSelectionExpr)
+        return true;
+    const struct operands operands = operands_of(cursor);
+    const unsigned least =
+        cursor.kind == CXCursor_UnexposedExpr ? 3 : 1; /* __builtin_choose_expr */
+    return operands.count >= least && constant_value(operands.items[0]) >= 0;
+}
+
+void c_find_atomic(struct unit *unit, CXCursor expression, bool may_be_dead,
+                   struct pointers *pointers)
 {
     CXCursor pointer;
     if (expression.kind == CXCursor_CallExpr) {
@@ -243,7 +260,7 @@ void c_find_atomic(struct unit *unit, CXCursor expression, struct pointers *poin
         pointer = operands.items[0];
     }
     if (is_pointer(pointer) && pointee_size(pointer) == 8)
-        trace_pointer((struct tracer){unit, pointers, 0}, pointer);
+        trace_pointer((struct tracer){unit, pointers, !may_be_dead, 0}, pointer);
 }
 
 /* ---- Pointer variables ---- */
@@ -289,6 +306,7 @@ void c_follow_pointers(struct unit *unit, struct pointers *pointers)
     /* The list grows as one variable leads to another. */
     for (size_t i = 0; i < pointers->count; i++)
         for (const struct flow *flow = pointers->items[i]->flows; flow; flow = flow->next)
-            trace_pointer((struct tracer){unit, pointers, 0}, flow->value);
+            trace_pointer((struct tracer){unit, pointers, pointee_size(flow->value) == 8, 0},
+                          flow->value);
     free(pointers->items);
 }

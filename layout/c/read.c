@@ -11,6 +11,7 @@ struct walk {
     struct unit unit;
     struct pointers pointers;
     bool *is_error_shown; /* for each of the unit's errors */
+    bool may_be_dead;     /* the walk is inside a choice that is made at compile time */
 };
 
 /* ---- Reporting ---- */
@@ -114,6 +115,18 @@ static bool is_wanted(struct unit *unit, CXCursor cursor)
            c_position(unit, clang_getCursorLocation(cursor)).file == unit->main_file;
 }
 
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static enum CXChildVisitResult visit_choice(struct walk *walk, CXCursor cursor)
+{
+    if (walk->may_be_dead || !c_chooses_at_compile_time(cursor))
+        return CXChildVisit_Recurse;
+    walk->may_be_dead = true;
+    clang_visitChildren(cursor, visit, walk);
+    walk->may_be_dead = false;
+    return CXChildVisit_Continue;
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct walk *walk = data;
@@ -142,9 +155,16 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     case CXCursor_EnumDecl:
         return CXChildVisit_Continue;
     case CXCursor_CallExpr:
-    case CXCursor_UnexposedExpr:
-        c_find_atomic(unit, cursor, &walk->pointers);
+        c_find_atomic(unit, cursor, walk->may_be_dead, &walk->pointers);
         return CXChildVisit_Recurse;
+    case CXCursor_UnexposedExpr:
+        c_find_atomic(unit, cursor, walk->may_be_dead, &walk->pointers);
+        return visit_choice(walk, cursor);
+    case CXCursor_IfStmt:
+    case CXCursor_SwitchStmt:
+    case CXCursor_ConditionalOperator:
+    case CXCursor_GenericSelectionExpr:
+        return visit_choice(walk, cursor);
     default:
         return CXChildVisit_Recurse;
     }

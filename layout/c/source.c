@@ -186,10 +186,11 @@ void sources_init(struct sources *sources, const struct c_request *request,
         refuse(&collector, request->database, "no readable compile_commands.json is here");
         return;
     }
-    if (request->file_count == 0)
+    if (database && request->file_count == 0) {
         add_all_of(&collector, database);
-    if (request->file_count == 0 && sources->count == 0)
-        refuse(&collector, request->database, "the database has no C file that can be read");
+        if (sources->count == 0)
+            refuse(&collector, request->database, "the database has no C file that can be read");
+    }
     for (size_t i = 0; i < request->file_count; i++)
         add_named(&collector, database, request->files[i]);
     clang_CompilationDatabase_dispose(database);

@@ -212,7 +212,7 @@ static struct c_type align_as_clang(struct unit *unit, struct c_type result, CXT
                                     CXCursor user)
 {
     const long long align = clang_Type_getAlignOf(type);
-    if (result.refusal || align < 0 || (uint64_t)align == result.shadow->align)
+    if (!result.shadow || align < 0 || (uint64_t)align == result.shadow->align)
         return result;
     return realign(unit, result, c_is_gcc(unit) ? 0 : (uint64_t)align, (uint64_t)align, user);
 }
@@ -226,7 +226,7 @@ static struct c_type convert_unexposed(struct unit *unit, CXType type, CXCursor 
         return convert_opaque(unit, canonical, user);
     const struct c_type result = c_convert(unit, canonical, user);
     const long long align = clang_Type_getAlignOf(type);
-    if (result.refusal || align < 0 || (uint64_t)align == result.shadow->align)
+    if (!result.shadow || align < 0 || (uint64_t)align == result.shadow->align)
         return result;
     return realign(unit, result, (uint64_t)align, (uint64_t)align, user);
 }

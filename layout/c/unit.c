@@ -137,6 +137,8 @@ static struct flags flags_for(struct unit *unit)
         arena_printf(&unit->arena, "--target=%s", triple),
         "-w",
         "-ferror-limit=1000",
+        "-fbracket-depth=512", /* past the engine's limit, which refuses one type and not the file
+                                */
         "-fno-spell-checking", /* or a misspelt type is quietly taken for another */
     };
     struct flags flags = {0};

@@ -216,13 +216,20 @@ void c_free_alignments(struct alignments *alignments);
 
 /* ---- atomics.c ---- */
 
-/* Marks the field that `expression` operates on, if it is a 64-bit atomic operation. Pointer
- * variables that it operates through are added to `pointers`, for c_follow_pointers. */
+/* The pointer variables that atomic operations go through. */
 struct pointers {
     struct decl **items;
     size_t count;
 };
-void c_find_atomic(struct unit *unit, CXCursor expression, struct pointers *pointers);
+
+/* Whether an if, a switch or the like has a constant condition. Macros pick an atomic operation of
+ * their operand's width that way, so a cast to 64 bits inside may be dead code. */
+bool c_chooses_at_compile_time(CXCursor cursor);
+
+/* If `expression` is a 64-bit atomic operation, marks its field or adds its variable to the list.
+ */
+void c_find_atomic(struct unit *unit, CXCursor expression, bool may_be_dead,
+                   struct pointers *pointers);
 
 /* Marks the fields whose addresses reach these variables, and frees the list. */
 void c_follow_pointers(struct unit *unit, struct pointers *pointers);

@@ -158,11 +158,11 @@ static bool solve(struct puzzle *puzzle, size_t *order, bool *moved, typelayout_
     const size_t count = puzzle->field_count;
     const bool searched = count <= MAX_SEARCHED_FIELDS;
     struct search *search = searched ? typelayout_search_new(puzzle) : NULL;
-    const struct scratch scratch = {
-        typelayout_arena_alloc(&puzzle->arena, count, sizeof(size_t)),
-        typelayout_arena_alloc(&puzzle->arena, count, sizeof(size_t)),
-        moved ? moved : typelayout_arena_alloc(&puzzle->arena, count, sizeof(bool)),
+    struct scratch scratch = {
+        .tails = typelayout_arena_alloc(&puzzle->arena, count, sizeof(size_t)),
+        .before = typelayout_arena_alloc(&puzzle->arena, count, sizeof(size_t)),
     };
+    scratch.moved = moved ? moved : typelayout_arena_alloc(&puzzle->arena, count, sizeof *moved);
     if (!scratch.tails || !scratch.before || !scratch.moved || (searched && !search))
         return false;
 

@@ -180,7 +180,7 @@ bool typelayout_puzzle_init(struct puzzle *puzzle, const typelayout_versions_t *
 
     for (size_t i = 0; i < puzzle->board_count; i++) {
         struct board *board = &puzzle->boards[i];
-        const bool is_guard = i == versions->count;
+        const bool is_guard = versions->guard && i == versions->count;
         board->type = is_guard ? versions->guard : versions->types[i];
         board->pieces =
             typelayout_arena_alloc(&puzzle->arena, puzzle->field_count, sizeof *board->pieces);

@@ -114,6 +114,19 @@ static void atomics_are_found_through_macros_casts_variables_and_calls(void **st
     assert_hazards(type_named(shell, "struct pair"), "-");
 }
 
+static void a_cast_in_a_branch_for_another_width_is_no_use(void **state)
+{
+    write_file("a.c",
+               "#define ADD(type, p) __atomic_fetch_add((type *)(p), 1, 5)\n"
+               "#define BY_SIZE(p) (sizeof *(p) == 8 ? ADD(long long, p) : ADD(int, p))\n"
+               "#define BY_TYPE(p) _Generic(*(p), int: ADD(int, p), default: ADD(long long, p))\n"
+               "struct s { int a, b, c, low, high; long long wide; };\n"
+               "void add(void *p, int size) { if (size == 8) ADD(long long, p); }\n"
+               "void f(struct s *s) { BY_SIZE(&s->a); BY_TYPE(&s->b); add(&s->c, 4);\n"
+               "    if (s) ADD(long long, &s->low); BY_SIZE(&s->wide); }\n");
+    assert_hazards(type_named(RUN("--json", I686, "a.c"), "struct s"), "low,wide");
+}
+
 static void a_use_in_a_source_marks_the_struct_of_a_header(void **state)
 {
     write_file("a.h", "struct in { long long n; int a; };\nstruct out { struct in x; };\n");
@@ -239,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_pragma_that_only_gcc_shows_is_found),
         cmocka_unit_test(each_compiler_takes_attributes_its_own_way),
         cmocka_unit_test(atomics_are_found_through_macros_casts_variables_and_calls),
+        cmocka_unit_test(a_cast_in_a_branch_for_another_width_is_no_use),
         cmocka_unit_test(a_use_in_a_source_marks_the_struct_of_a_header),
         cmocka_unit_test(what_cannot_be_exact_is_refused_and_the_rest_reported),
         cmocka_unit_test(a_struct_may_measure_a_pointer_to_one_that_holds_it),

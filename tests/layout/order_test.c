@@ -174,7 +174,7 @@ static bool misaligns(const struct version *version, const typelayout_type_t *ty
 static uint64_t size_in(const struct version *version, const size_t *order)
 {
     const typelayout_type_t *old = version->type;
-    const size_t last = old->field_count - 1;
+    const size_t last = (old->field_count - 1) % MAX_FIELDS;
     const typelayout_type_t *tail = old->fields[last].member.type;
     if (!version->is_go && tail->element && tail->length == 0 && order[last] != last)
         return UINT64_MAX;
@@ -264,7 +264,7 @@ static void the_best_order_is_the_best_of_all_permutations(void **state)
         const bool guarded = versions[1].is_guard = round % 5 == 0;
         const typelayout_type_t *types[] = {versions[0].type, versions[1].type};
 
-        size_t order[MAX_FIELDS], scratch[MAX_FIELDS];
+        size_t order[MAX_FIELDS], scratch[MAX_FIELDS] = {0};
         bool moved[MAX_FIELDS];
         typelayout_order_t best;
         const typelayout_versions_t request = {types, guarded ? 1 : 2, guarded ? types[1] : NULL};

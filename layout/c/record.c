@@ -186,6 +186,15 @@ static struct c_type lay_out(const struct record *record)
     return result;
 }
 
+/* What follows `word` and any blanks before it; NULL if it is not there, or `text` is NULL. */
+static const char *skip_word(const char *text, const char *word)
+{
+    if (!text)
+        return NULL;
+    text += strspn(text, " \t");
+    return strncmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
+}
+
 /* clang takes the pragma in force at the opening brace, and gcc the one at the closing brace. */
 static bool changes_pack_midway(struct unit *unit, CXCursor cursor)
 {
@@ -198,12 +207,9 @@ static bool changes_pack_midway(struct unit *unit, CXCursor cursor)
     const char *text = c_text(unit, start.file);
     const char *at = text + start.offset, *const stop = text + end.offset;
     bool unpaired = false;
-    while ((at = memmem(at, (size_t)(stop - at), "pragma", strlen("pragma")))) {
-        const char *before = at++;
-        while (before > text && (before[-1] == ' ' || before[-1] == '\t'))
-            before--;
-        const char *word = at + strlen("ragma");
-        unpaired ^= before[-1] == '#' && strncmp(word + strspn(word, " \t"), "pack", 4) == 0;
+    while ((at = memchr(at, '\n', (size_t)(stop - at)))) {
+        at++;
+        unpaired ^= skip_word(skip_word(skip_word(at, "#"), "pragma"), "pack") != NULL;
     }
     return unpaired;
 }

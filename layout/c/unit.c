@@ -127,6 +127,33 @@ const struct refusal *c_error_in(struct unit *unit, CXCursor cursor)
 
 /* ---- Parsing ---- */
 
+/* Makes headers take the branches that they take for gcc, and supplies what glibc's then expect. */
+static void pose_as_gcc(struct flags *flags, const typelayout_target_t *target)
+{
+    static const char *const always[] = {
+        "-fgnuc-version=12.2.0",
+        "-U__clang__",
+        "-U__clang_major__",
+        "-U__clang_minor__",
+        "-U__llvm__",
+        "-D__malloc__(...)=__malloc__",
+        "-D__builtin_va_arg_pack()=0",
+        "-D__builtin_va_arg_pack_len()=0",
+        "-D_Float32=float",
+        "-D_Float32x=double",
+        "-D_Float64=double",
+        "-D_Float64x=long double",
+    };
+    flags_append(flags, always, sizeof always / sizeof *always);
+
+    const bool is_i686 = target == typelayout_target("i686");
+    const bool is_x86 = is_i686 || target == typelayout_target("x86-64");
+    flags_add(flags, is_x86 ? "-D_Float128=__float128" : "-D_Float128=long double");
+    /* Each compiler brings its own <stddef.h>, and here gcc's max_align_t has a third member. */
+    if (is_i686)
+        flags_add(flags, "-D__clang_max_align_nonce2=__max_align_ld; __float128 __max_align_f128");
+}
+
 static struct flags flags_for(struct unit *unit)
 {
     const struct reading *reading = unit->reader->reading;
@@ -144,9 +171,8 @@ static struct flags flags_for(struct unit *unit)
     struct flags flags = {0};
     flags_append(&flags, first, sizeof first / sizeof *first);
 
-    /* Each compiler brings its own <stddef.h>, and on i686 gcc's max_align_t has a third member. */
-    if (reading->rules == TYPELAYOUT_GCC && reading->target == typelayout_target("i686"))
-        flags_add(&flags, "-D__clang_max_align_nonce2=__max_align_ld; __float128 __max_align_f128");
+    if (c_is_gcc(unit))
+        pose_as_gcc(&flags, reading->target);
 
     flags_append(&flags, source->flags.items, source->flags.count);
     if (source->built_for == reading->target)

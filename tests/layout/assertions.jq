@@ -11,9 +11,10 @@ def masks:
   | group_by(. / 8 | floor)[]
   | [(.[0] / 8 | floor), (map(pow(2; if $endian == "big" then 7 - . % 8 else . % 8 end)) | add)];
 
-# A type named after its variable may be local to a function, and the fields of max_align_t have
-# other names in each compiler.
-.types |= map(select(.name | startswith("typeof(") | not) | select(.name == "max_align_t").fields = [])
+# A type named after its variable may be local to a function, and each compiler spells atomic_flag and
+# the fields of max_align_t its own way.
+.types |= map(select(.name | startswith("typeof(") or . == "struct atomic_flag" | not)
+  | select(.name == "max_align_t").fields = [])
 | ([.types[] | .name as $type | .fields[] | select(.bit_width) | . + {$type}] | to_entries) as $bits
 | ([.types[].fields[].name] | unique[] | "#undef \(.)"),
   (.types[] | .name as $type

@@ -58,22 +58,22 @@ static void a_pragma_that_only_gcc_shows_is_found(void **state)
 
 static void each_compiler_takes_attributes_its_own_way(void **state)
 {
-    write_file("a.h", "#include <stddef.h>\n"
-                      "struct __attribute__((packed)) early;\n"
-                      "struct early { char a; int b; };\n"
-                      "struct twice { char a; } __attribute__((aligned(16), aligned(4)));\n"
-                      "struct before { char a; __attribute__((aligned(16))) struct { int b; }; };\n"
-                      "enum __attribute__((aligned(8))) e { E };\n"
-                      "struct with_enum { char a; enum e b; };\n"
-                      "struct widest { max_align_t a; };\n");
+    write_file("a.h",
+               "#include <stddef.h>\n"
+               "struct __attribute__((packed)) early;\n"
+               "struct early { char a; int b; };\n"
+               "struct twice { char a; } __attribute__((aligned(16), aligned(4)));\n"
+               "struct before { char a; __attribute__((aligned(16))) struct { int b; }; };\n"
+               "enum __attribute__((aligned(8))) e { E };\n"
+               "struct with_enum { char a; enum e b; };\n"
+               "struct widest { max_align_t a; };\n"
+               "#if __GNUC__ >= 5 && !defined __clang__\n#define N 2\n#else\n#define N 1\n#endif\n"
+               "struct asks { char a[N]; };\n");
     static const struct {
         const char *name;
         int gcc, clang;
-    } sizes[] = {{"struct early", 8, 5},
-                 {"struct twice", 4, 16},
-                 {"struct before", 8, 32},
-                 {"struct with_enum", 8, 16},
-                 {"struct widest", 48, 24}};
+    } sizes[] = {{"struct early", 8, 5},      {"struct twice", 4, 16},   {"struct before", 8, 32},
+                 {"struct with_enum", 8, 16}, {"struct widest", 48, 24}, {"struct asks", 2, 1}};
     for (int clang = 0; clang < 2; clang++) {
         const struct shell *shell =
             RUN("--json", I686, "--compiler", clang ? "clang" : "gcc", "a.h");
@@ -156,8 +156,10 @@ static void what_cannot_be_exact_is_refused_and_the_rest_reported(void **state)
     };
     for (size_t i = 0; i < COUNT(refusals); i++) {
         char text[256];
-        snprintf(text, sizeof text,
-                 "struct good { int a; struct { _Atomic long long n; }; };\n%s\n", refusals[i][0]);
+        snprintf(
+            text, sizeof text,
+            "struct good { int a; /* #pragma pack(1) */ struct { _Atomic long long n; }; };\n%s\n",
+            refusals[i][0]);
         write_file("a.h", text);
         const struct shell *shell = RUN("--json", I686, "a.h");
         assert_int_equal(shell->status, 2);

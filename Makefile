@@ -120,6 +120,9 @@ $(BUILD)/examples/%: $(BUILD)/examples/%.o $(WAITGROUP)
 	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
 
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*_test.c))
+ifeq ($(LINKAGE),drop-in)
+TESTS := $(filter-out %/schedule_test,$(TESTS)) # it compiles the protocol itself
+endif
 
 # The other process of the shared-group tests: of the other word size where that can be built.
 SET_PARTNER = PARTNER=$$(ci/targets partner $(or $(CROSS),native)) || exit; \
@@ -197,29 +200,38 @@ model: $(MODEL)/checker
 
 BENCH := $(BUILD)/bench
 
-BENCH_OURS  := $(foreach suite,groups,$(addprefix $(suite)/,waitgroup static drop-in))
-BENCH_PEERS := $(addprefix groups/,floor mutex nsync latch absl $(if $(CROSS),,go))
+BENCH_OURS  := $(foreach suite,groups tasks wide,$(addprefix $(suite)/,waitgroup static drop-in)) \
+               groups/call tasks/errgroup tasks/limit-64 wide/core wide/call
+BENCH_PEERS := $(addprefix groups/,floor mutex nsync latch absl go) wide/floor wide/go \
+               $(addprefix tasks/,serial threads openmp tbb go)
 
-BENCH_LIBS_waitgroup := -L$(BUILD) -Wl,-rpath,$(abspath $(BUILD)) -lwaitgroup
-BENCH_LIBS_static    := $(BUILD)/libwaitgroup.a
-BENCH_LIBS_drop-in   := $(BUILD)/drop-in.o
-BENCH_LIBS_nsync     := -lnsync
-BENCH_LIBS_absl       = $(shell pkg-config --libs absl_synchronization)
+BENCH_LIBS         := -L$(BUILD) -Wl,-rpath,$(abspath $(BUILD)),--as-needed -lwaitgroup
+BENCH_LIBS_static  := $(BUILD)/libwaitgroup.a
+BENCH_LIBS_drop-in := $(BUILD)/drop-in.o
+BENCH_LIBS_call    := $(abspath $(BENCH))/call.so
+BENCH_LIBS_nsync   := -lnsync
+BENCH_LIBS_absl     = $(shell pkg-config --libs absl_synchronization)
+BENCH_LIBS_openmp  := -fopenmp
+BENCH_LIBS_tbb     := -ltbb
 
 bench_header   = $(or $(wildcard bench/$*.h bench/$*.hpp),bench/$(*D)/waitgroup.h)
 bench_compiler = $(if $(wildcard bench/$*.hpp),$(CXX) -x c++ -std=c++20 $(CXXFLAGS),$(CC) $(CFLAGS))
 
-$(addprefix $(BENCH)/,$(BENCH_OURS)): all $(BUILD)/drop-in.o
+$(addprefix $(BENCH)/,$(BENCH_OURS)): $(BUILD)/libwaitgroup.a $(BUILD)/libwaitgroup.so \
+    $(BUILD)/drop-in.o $(BENCH)/call.so
+
+$(BENCH)/call.so: $(BENCH)/call.o
+	$(LINK) -shared $< $(LIBS) -o $@
 
 $(BENCH)/%/go: bench/peer.go
 	@mkdir -p $(@D)
-	go build -o $@ $<
+	$(if $(CROSS),GOARCH=$(subst i386,386,$(shell ci/targets arch $(CROSS)))) go build -o $@ $<
 
 $(addprefix $(BENCH)/,$(filter-out %/go,$(BENCH_OURS) $(BENCH_PEERS))): $(BENCH)/%: \
     $(wildcard bench/*.[ch] bench/*/*.h*) $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(bench_compiler) -D_GNU_SOURCE -I. -Iinclude -pthread -DPEER='"$(bench_header)"' \
-	    bench/$(*D).c -x none $(LDFLAGS) $(BENCH_LIBS_$(*F)) $(LIBS) -o $@
+	    bench/$(*D).c -x none $(LDFLAGS) $(or $(BENCH_LIBS_$(*F)),$(BENCH_LIBS)) $(LIBS) -o $@
 
 bench: $(addprefix $(BENCH)/,$(BENCH_OURS))
 	@for peer in $(BENCH_PEERS); do \

@@ -103,8 +103,73 @@ func gate(workers, work int) float64 {
 	return float64(time.Since(start)-worked) / float64(rounds) / 1000
 }
 
+const warmUps = 2
+
+// timeTasks returns nanoseconds per task.
+func timeTasks(tasks, repeats int, run func()) float64 {
+	for i := 0; i < warmUps && repeats > 1; i++ {
+		run()
+	}
+	start := time.Now()
+	for i := 0; i < repeats; i++ {
+		run()
+	}
+	return float64(time.Since(start)) / float64(tasks*repeats)
+}
+
+func timeRounds(task func(), rounds, width, repeats int) float64 {
+	marks := make([]byte, rounds*width)
+	return timeTasks(len(marks), repeats, func() {
+		for round := 0; round < rounds; round++ {
+			var group sync.WaitGroup
+			for i := 0; i < width; i++ {
+				cell := &marks[round*width+i]
+				group.Add(1)
+				go func() {
+					task()
+					*cell++
+					group.Done()
+				}()
+			}
+			group.Wait()
+		}
+	})
+}
+
+func tiny(rounds, width int) float64 {
+	return timeRounds(func() {}, rounds, width, 8)
+}
+
+func grow(depth int) {
+	var group sync.WaitGroup
+	for i := 0; i < 2 && depth > 0; i++ {
+		group.Add(1)
+		go func() {
+			grow(depth - 1)
+			group.Done()
+		}()
+	}
+	group.Wait()
+}
+
+func tree(depth, _ int) float64 {
+	return timeTasks(2<<depth-2, 8, func() { grow(depth) })
+}
+
+func work(width, nanoseconds int) float64 {
+	return timeRounds(func() { workFor(nanoseconds) }, 1+10000000/(width*nanoseconds), width, 4)
+}
+
+func block(tasks, nanoseconds int) float64 {
+	return timeRounds(func() { time.Sleep(time.Duration(nanoseconds)) }, 1, tasks, 1) *
+		float64(tasks) / 1e6
+}
+
 func main() {
-	workloads := map[string]func(int, int) float64{"done": done, "pair": pair, "gate": gate}
+	workloads := map[string]func(int, int) float64{
+		"done": done, "pair": pair, "gate": gate,
+		"tiny": tiny, "tree": tree, "work": work, "block": block,
+	}
 	run, found := workloads[os.Args[1]]
 	if !found {
 		os.Exit(3)

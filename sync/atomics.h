@@ -40,6 +40,7 @@ static inline void cpu_relax(void)
 #define ATOMIC_STORE32(cell, value)      __atomic_store_n(cell, value, __ATOMIC_RELEASE)
 #define ATOMIC_ADD32(cell, value)        __atomic_fetch_add(cell, value, __ATOMIC_ACQ_REL)
 #define ATOMIC_CAS32(cell, old, desired) __sync_bool_compare_and_swap(cell, old, desired)
+#define ATOMIC_PEEKPTR(cell)             __atomic_load_n(cell, __ATOMIC_RELAXED)
 #define ATOMIC_LOADPTR                   ATOMIC_LOAD32
 #define ATOMIC_STOREPTR                  ATOMIC_STORE32
 
@@ -53,6 +54,7 @@ static inline void cpu_relax(void)
 #define ATOMIC_STORE32  AO_int_store_release
 #define ATOMIC_ADD32    AO_int_fetch_and_add_full
 #define ATOMIC_CAS32    AO_int_compare_and_swap_full
+#define ATOMIC_PEEKPTR  AO_load
 #define ATOMIC_LOADPTR  AO_load_acquire
 #define ATOMIC_STOREPTR AO_store_release
 
@@ -93,6 +95,12 @@ static inline bool cas32(atomic32_t *cell, uint32_t old, uint32_t desired)
 static inline size_t loadptr(const atomicptr_t *cell)
 {
     return ATOMIC_LOADPTR(cell);
+}
+
+/* The one load that orders nothing. */
+static inline size_t peekptr(const atomicptr_t *cell)
+{
+    return ATOMIC_PEEKPTR(cell);
 }
 
 static inline void storeptr(atomicptr_t *cell, size_t value)

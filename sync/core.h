@@ -12,6 +12,7 @@ struct wait {
     uint64_t deadline;
     uint32_t round; /* the round that it waits for, once it has joined one */
     bool joined;
+    bool timed; /* the caller named a limit, even an endless one */
     bool expired;
     struct spin spin;
 };
@@ -19,5 +20,23 @@ struct wait {
 /* Takes one step of a wait: a look at the group, then a short spin or one sleep.
  * Returns 0, ETIMEDOUT, or EAGAIN if the wait goes on. */
 int waitgroup_step(struct wait *wait);
+
+/* Takes steps until the wait ends. */
+int waitgroup_finish_wait(struct wait *wait);
+
+/* Whether the wait has joined a round that has not ended yet. */
+bool waitgroup_is_open(const struct wait *wait);
+
+bool waitgroup_is_shared(const waitgroup_t *group);
+
+/* Stands in for waitgroup_finish_wait in every wait whose first step did not end it. */
+typedef int wait_hook_t(struct wait *wait);
+void waitgroup_set_wait_hook(wait_hook_t *hook);
+
+/* Joins the current round without blocking, and returns whether it is open. If so, its last done
+ * calls the watch hook, perhaps in a signal handler, with an address that is only a key. */
+bool waitgroup_watch(struct wait *wait);
+typedef void watch_hook_t(const waitgroup_t *group);
+void waitgroup_set_watch_hook(watch_hook_t *hook);
 
 #endif

@@ -12,6 +12,7 @@
 #include "sync/atomics.h"
 #include "sync/clock.h"
 #include "sync/compiler.h"
+#include "sync/park.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -115,4 +116,11 @@ void waitgroup_spin_end(const struct spin *spin, bool released)
         habit.patience /= 8;
     else if (2 * needed > habit.patience)
         habit.patience = at_most(2 * habit.patience + BASE_PATIENCE, SHORT_WAIT);
+}
+
+/* nanosleep would be a cancellation point. */
+void waitgroup_nap(uint64_t nanoseconds)
+{
+    const atomic32_t never_changed = 0;
+    waitgroup_park(&never_changed, 0, deadline_after(nanoseconds), false);
 }

@@ -22,4 +22,7 @@ bool waitgroup_spin(struct spin *spin, uint64_t deadline);
 /* Learns from a wait that has ended, for the calling thread's next one. */
 void waitgroup_spin_end(const struct spin *spin, bool released);
 
+/* Sleeps for a moment. For loops that wait on something that wakes nobody. */
+void waitgroup_nap(uint64_t nanoseconds);
+
 #endif

@@ -17,7 +17,10 @@
  *
  * The semaphore counts the posts made; `posts` counts those owed for earlier rounds. No wait
  * succeeds while a post is owed. A post is its finisher's last touch of the group, so a wait
- * that succeeds may free it. */
+ * that succeeds may free it.
+ *
+ * SHARED is set for good by waitgroup_init_shared. WATCHED marks a round whose last done also
+ * calls the watch hook (core.h). */
 #include "sync/clock.h"
 #include "sync/compiler.h"
 #include "sync/core.h"
@@ -36,6 +39,8 @@
 #define ONE_ROUND   UINT64_C(0x00001000)
 #define ROUND       UINT64_C(0xfffff000)
 #define COUNT_SHIFT 32
+
+static atomicptr_t wait_hook, watch_hook;
 
 static int32_t count_in(uint64_t word)
 {
@@ -94,6 +99,8 @@ static NOINLINE void wake_sleepers(waitgroup_t *group, uint64_t word)
     fetch_add32(semaphore, 1);
     /* The group may be gone from here on; its address is only a key. */
     waitgroup_unpark_all(semaphore, word & SHARED);
+    if (word & WATCHED)
+        ((watch_hook_t *)loadptr(&watch_hook))(group);
 }
 
 static inline void count_down(waitgroup_t *group, uint32_t amount)
@@ -161,6 +168,11 @@ static inline bool post_is_owed(struct view view)
     return ((owed ^ view.semaphore * ONE_POST) & POSTS) != 0;
 }
 
+static bool is_over(const struct wait *wait, uint64_t word)
+{
+    return count_in(word) == 0 || (wait->joined && round_in(word) != wait->round);
+}
+
 /* Raises `flags` in the round that `word` shows. Fails if that round ends first. */
 static bool raise_flags(waitgroup_t *group, uint64_t word, uint64_t flags)
 {
@@ -173,12 +185,17 @@ static bool raise_flags(waitgroup_t *group, uint64_t word, uint64_t flags)
     return true;
 }
 
+static void join(struct wait *wait, uint64_t word, uint64_t flags)
+{
+    wait->round = round_in(word);
+    wait->joined = raise_flags(wait->group, word, flags);
+}
+
 int waitgroup_step(struct wait *wait)
 {
     waitgroup_t *const group = wait->group;
     const struct view view = look_at(group);
-    const bool over =
-        count_in(view.word) == 0 || (wait->joined && round_in(view.word) != wait->round);
+    const bool over = is_over(wait, view.word);
 
     if (over && !post_is_owed(view)) {
         DETECTOR_ACQUIRE(group);
@@ -187,8 +204,7 @@ int waitgroup_step(struct wait *wait)
     if (wait->expired)
         return ETIMEDOUT;
     if (!wait->joined) {
-        wait->round = round_in(view.word);
-        wait->joined = raise_flags(group, view.word, WAITERS);
+        join(wait, view.word, WAITERS);
         return EAGAIN;
     }
     if (waitgroup_spin(&wait->spin, wait->deadline))
@@ -203,18 +219,28 @@ int waitgroup_step(struct wait *wait)
     return EAGAIN;
 }
 
-static NOINLINE int wait_slowly(waitgroup_t *group, uint64_t deadline)
+int waitgroup_finish_wait(struct wait *wait)
 {
-    struct wait wait = {.group = group, .deadline = deadline};
     int result;
     do
-        result = waitgroup_step(&wait);
+        result = waitgroup_step(wait);
     while (result == EAGAIN);
-    waitgroup_spin_end(&wait.spin, result == 0);
     return result;
 }
 
-static inline bool is_idle(waitgroup_t *group)
+static int wait_on(waitgroup_t *group, uint64_t deadline, bool timed)
+{
+    struct wait wait = {.group = group, .deadline = deadline, .timed = timed};
+    int result = waitgroup_step(&wait);
+    if (result == EAGAIN) {
+        wait_hook_t *const hook = (wait_hook_t *)loadptr(&wait_hook);
+        result = hook ? hook(&wait) : waitgroup_finish_wait(&wait);
+        waitgroup_spin_end(&wait.spin, result == 0);
+    }
+    return result;
+}
+
+bool waitgroup_try_wait(waitgroup_t *group)
 {
     const struct view view = look_at(group);
     if (count_in(view.word) != 0 || post_is_owed(view))
@@ -223,25 +249,19 @@ static inline bool is_idle(waitgroup_t *group)
     return true;
 }
 
-bool waitgroup_try_wait(waitgroup_t *group)
-{
-    return is_idle(group);
-}
-
 void waitgroup_wait(waitgroup_t *group)
 {
-    if (!is_idle(group))
-        wait_slowly(group, NO_DEADLINE);
+    wait_on(group, NO_DEADLINE, false);
 }
 
 int waitgroup_wait_for(waitgroup_t *group, uint64_t nanoseconds)
 {
-    return is_idle(group) ? 0 : wait_slowly(group, deadline_after(nanoseconds));
+    return waitgroup_try_wait(group) ? 0 : wait_on(group, deadline_after(nanoseconds), true);
 }
 
 int waitgroup_wait_until(waitgroup_t *group, uint64_t deadline)
 {
-    return is_idle(group) ? 0 : wait_slowly(group, deadline);
+    return wait_on(group, deadline, true);
 }
 
 waitgroup_slots_t waitgroup_slots(const waitgroup_t *group)
@@ -249,4 +269,36 @@ waitgroup_slots_t waitgroup_slots(const waitgroup_t *group)
     const waitgroup_slots_t slots = {(unsigned)(word_offset(group) / sizeof(uint32_t)),
                                      (unsigned)(semaphore_offset(group) / sizeof(uint32_t))};
     return slots;
+}
+
+/* ---- For the layers above ---- */
+
+void waitgroup_set_wait_hook(wait_hook_t *hook)
+{
+    storeptr(&wait_hook, (uintptr_t)hook);
+}
+
+void waitgroup_set_watch_hook(watch_hook_t *hook)
+{
+    storeptr(&watch_hook, (uintptr_t)hook);
+}
+
+bool waitgroup_is_shared(const waitgroup_t *group)
+{
+    return load64(word_of(group)) & SHARED;
+}
+
+bool waitgroup_is_open(const struct wait *wait)
+{
+    return wait->joined && !is_over(wait, load64(word_of(wait->group)));
+}
+
+bool waitgroup_watch(struct wait *wait)
+{
+    uint64_t word;
+    do {
+        word = load64(word_of(wait->group));
+        join(wait, word, count_in(word) == 0 ? WAITERS : WAITERS | SLEEPERS | WATCHED);
+    } while (!wait->joined);
+    return count_in(word) != 0;
 }

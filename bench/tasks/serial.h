@@ -1,0 +1,4 @@
+/* The baseline: plain calls. */
+#define GROUP(name)
+#define SPAWN(name, fn, arg) (fn)(arg)
+#define JOIN(name)

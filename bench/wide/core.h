@@ -1,0 +1,2 @@
+/* The core wait group, for comparison. */
+#include "bench/groups/waitgroup.h"

@@ -1,0 +1,3 @@
+#include "bench/groups/floor.h"
+
+#undef HAS_WAIT

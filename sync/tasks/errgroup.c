@@ -1,0 +1,159 @@
+/* Groups with errors: a wait group, a wrapper that keeps each task's result, and a limit.
+ *
+ * Under a limit, each pool task holds one of `limit` turns. When its function returns it runs the
+ * backlog, and only then gives the turn up. Only a task that holds a turn adds to the backlog, so
+ * some turn always outlives it, and that task's count keeps the group open for it. */
+#include "sync/clock.h"
+#include "sync/tasks/spawn.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+typedef int checked_fn_t(void *);
+typedef void any_fn_t(void); /* any function pointer converts to it and back */
+
+struct waitgroup_errgroup {
+    waitgroup_t tasks; /* first, so that a task's group leads back here */
+
+    struct queue backlog; /* its lock covers `turns` too */
+    uint32_t turns;
+    waitgroup_t full; /* open while all turns are taken */
+
+    /* Polled, so kept away from the lines that each task writes. */
+    _Alignas(2 * CACHE_LINE) atomic32_t cancelled;
+    atomic32_t error;
+    uint32_t limit;
+};
+
+/* The limited group whose turn this thread holds. */
+static THREAD_LOCAL const waitgroup_errgroup_t *turn_holder;
+
+waitgroup_errgroup_t *waitgroup_errgroup_new(uint32_t limit)
+{
+    waitgroup_errgroup_t *const group =
+        aligned_alloc(_Alignof(waitgroup_errgroup_t), sizeof *group);
+    if (group)
+        *group = (waitgroup_errgroup_t){.limit = limit};
+    return group;
+}
+
+void waitgroup_errgroup_free(waitgroup_errgroup_t *group)
+{
+    if (group)
+        waitgroup_clear_queue(&group->backlog);
+    free(group);
+}
+
+void waitgroup_errgroup_cancel(waitgroup_errgroup_t *group)
+{
+    DETECTOR_RELEASE(&group->cancelled);
+    store32(&group->cancelled, true);
+}
+
+bool waitgroup_errgroup_cancelled(const waitgroup_errgroup_t *group)
+{
+    if (LIKELY(!load32(&group->cancelled)))
+        return false;
+    DETECTOR_ACQUIRE((void *)&group->cancelled);
+    return true;
+}
+
+static void run_checked(const struct task *task)
+{
+    waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)task->group;
+    const int error = ((checked_fn_t *)(any_fn_t *)task->fn)(task->arg);
+    if (error != 0 && cas32(&group->error, 0, (uint32_t)error))
+        waitgroup_errgroup_cancel(group);
+}
+
+/* Gives up a turn, unless `next` is given and the backlog has a task for it. */
+static bool pass_turn(waitgroup_errgroup_t *group, struct task *next)
+{
+    queue_lock(&group->backlog);
+    const bool passed = next && queue_take_oldest(&group->backlog, next);
+    const bool makes_room = !passed && group->turns-- == group->limit;
+    queue_unlock(&group->backlog);
+    if (makes_room)
+        waitgroup_done(&group->full);
+    return passed;
+}
+
+static void run_turn(const struct task *first)
+{
+    waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)first->group;
+    const waitgroup_errgroup_t *const outer = turn_holder;
+    struct task task = *first;
+    turn_holder = group;
+    do
+        run_checked(&task);
+    while (pass_turn(group, &task));
+    turn_holder = outer;
+}
+
+/* Returns EBUSY if the group is full, unless the task may go to the backlog. */
+static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool may_defer)
+{
+    const struct task task = {&group->tasks, (void (*)(void *))(any_fn_t *)fn, arg,
+                              group->limit ? run_turn : run_checked};
+    if (!fn)
+        return EINVAL;
+    if (group->limit == 0)
+        return waitgroup_spawn(&task);
+
+    queue_lock(&group->backlog);
+    const bool has_turn = group->turns < group->limit;
+    int error = 0;
+    if (has_turn) {
+        if (++group->turns == group->limit)
+            waitgroup_add(&group->full, 1);
+    } else if (!may_defer) {
+        error = EBUSY;
+    } else if (queue_reserve(&group->backlog, 1)) {
+        queue_push(&group->backlog, task);
+    } else {
+        error = ENOMEM;
+    }
+    queue_unlock(&group->backlog);
+
+    if (has_turn && (error = waitgroup_spawn(&task)) != 0)
+        pass_turn(group, NULL);
+    return error;
+}
+
+int waitgroup_errgroup_try_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg)
+{
+    return offer(group, fn, arg, false);
+}
+
+int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg)
+{
+    int error = offer(group, fn, arg, turn_holder == group);
+    if (error != EBUSY)
+        return error;
+    /* A blocked spawn is counted, so that a wait cannot slip in between two tasks. */
+    waitgroup_add(&group->tasks, 1);
+    do
+        waitgroup_wait(&group->full);
+    while ((error = offer(group, fn, arg, false)) == EBUSY);
+    waitgroup_done(&group->tasks);
+    return error;
+}
+
+int waitgroup_errgroup_wait(waitgroup_errgroup_t *group)
+{
+    waitgroup_wait(&group->tasks);
+    return (int)load32(&group->error);
+}
+
+int waitgroup_errgroup_wait_until(waitgroup_errgroup_t *group, uint64_t deadline, int *error)
+{
+    const int result = waitgroup_wait_until(&group->tasks, deadline);
+    if (error)
+        *error = (int)load32(&group->error);
+    return result;
+}
+
+int waitgroup_errgroup_wait_for(waitgroup_errgroup_t *group, uint64_t nanoseconds, int *error)
+{
+    return waitgroup_errgroup_wait_until(group, deadline_after(nanoseconds), error);
+}

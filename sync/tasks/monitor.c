@@ -1,0 +1,100 @@
+/* Nothing tells the pool that a task has blocked in read or on a mutex, so one thread looks. It
+ * ticks only while some worker is active or none can be had, and it exits with the last worker. */
+#include "sync/clock.h"
+#include "sync/park.h"
+#include "sync/slots.h"
+#include "sync/tasks/pool.h"
+
+#define SHORTEST_TICK (20 * MICROSECOND)
+#define FIRST_TICK    (500 * MICROSECOND)
+#define LONGEST_TICK  (4 * MILLISECOND)
+
+enum {
+    VISITS_PER_TICK = 4, /* to threads that are probably still asleep, of which there may be many */
+    LARGE_RING = 1 << 16,
+};
+
+static size_t few_of(const struct list *list)
+{
+    return list->length < VISITS_PER_TICK ? list->length : VISITS_PER_TICK;
+}
+
+/* Returns whether a running worker turned out to be blocked. */
+static bool probe_workers(void)
+{
+    struct list *const running = &waitgroup_pool.workers[ROLE_RUNNING];
+    struct list *const blocked = &waitgroup_pool.workers[ROLE_BLOCKED];
+    for (size_t left = few_of(blocked); left > 0; left--) {
+        struct worker *const worker = (struct worker *)list_rotate(blocked);
+        if (!waitgroup_is_blocked(&worker->probe))
+            waitgroup_set_role(worker, ROLE_RUNNING);
+    }
+
+    const size_t before = running->length;
+    for (size_t left = before; left > 0; left--) {
+        struct worker *const worker = (struct worker *)list_rotate(running);
+        if (waitgroup_is_blocked(&worker->probe))
+            waitgroup_set_role(worker, ROLE_BLOCKED);
+    }
+    if (before > 0)
+        store32(&waitgroup_pool.tasks_block, running->length == 0);
+    return running->length < before;
+}
+
+/* A wake-up that comes too early is lost, but another follows as long as the pool starves. */
+static void wake_volunteers(void)
+{
+    for (size_t left = few_of(&waitgroup_pool.volunteers); left > 0; left--) {
+        const struct volunteer *const volunteer =
+            (const struct volunteer *)list_rotate(&waitgroup_pool.volunteers);
+        waitgroup_unpark_all(semaphore_of(volunteer->group), false);
+    }
+}
+
+static void free_empty_rings(size_t least_capacity)
+{
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++) {
+        struct queue *const queue = &waitgroup_pool.queues[i];
+        queue_lock(queue);
+        if (queue_length(queue) == 0 && queue->capacity >= least_capacity)
+            waitgroup_clear_queue(queue);
+        queue_unlock(queue);
+    }
+}
+
+void *waitgroup_run_monitor(void *unused)
+{
+    struct pool *const pool = &waitgroup_pool;
+    uint64_t tick = FIRST_TICK, next_tidy = deadline_after(SECOND);
+    waitgroup_adopt_thread("waitgroup-watch");
+
+    lock_pool();
+    while (pool->threads > 0) {
+        const bool dozes = active_workers() == 0 && !load32(&pool->starved);
+        store32(&pool->monitor_dozes, dozes);
+        unlock_pool();
+        waitgroup_park(&pool->monitor_dozes, dozes, dozes ? NO_DEADLINE : deadline_after(tick),
+                       false);
+        lock_pool();
+        if (dozes || pool->threads == 0) {
+            tick = FIRST_TICK;
+            continue;
+        }
+
+        /* One blocked worker suggests more to come. */
+        const bool found = probe_workers();
+        tick = found ? SHORTEST_TICK : 2 * tick < LONGEST_TICK ? 2 * tick : LONGEST_TICK;
+        if (found || load32(&pool->starved) || active_workers() > pool->cpus)
+            waitgroup_staff();
+        if (load32(&pool->starved))
+            wake_volunteers();
+        if (waitgroup_now() >= next_tidy) {
+            free_empty_rings(LARGE_RING);
+            next_tidy = deadline_after(SECOND);
+        }
+    }
+    free_empty_rings(0);
+    pool->has_monitor = false;
+    unlock_pool();
+    return unused;
+}

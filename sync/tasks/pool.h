@@ -1,0 +1,134 @@
+/* The pool's state, and how its files divide the work:
+ *
+ *     spawn.c    waitgroup_go, and waits that run tasks
+ *     worker.c   a pool thread's life: run, search, rest
+ *     staff.c    roles, hiring, start and stop
+ *     monitor.c  finds the workers that are blocked
+ *
+ * The handshake that keeps a task from being stranded has two halves:
+ *
+ *   - whoever puts tasks in a queue reads `demand` before unlocking it, and hires if it is WANTED;
+ *   - whoever sets `demand` to WANTED or STOPPED then locks each queue, and looks for tasks.
+ *
+ * The queue's lock orders the two, so one of them sees the other. While `demand` is MET, some
+ * worker is searching or every CPU has one, and any change to that passes through the second half.
+ */
+#ifndef WAITGROUP_POOL_H
+#define WAITGROUP_POOL_H
+
+#include "sync/list.h"
+#include "sync/tasks/queue.h"
+#include "sync/tasks/thread.h"
+
+#include <pthread.h>
+
+enum demand { DEMAND_STOPPED, DEMAND_WANTED, DEMAND_MET };
+
+/* The first two are active: they stand for a CPU in use. */
+enum role {
+    ROLE_RUNNING,
+    ROLE_SEARCHING,
+    ROLE_BLOCKED, /* in a task, and asleep when the monitor last looked */
+    ROLE_WAITING, /* in a task, and in a wait of ours */
+    ROLE_IDLE,
+    ROLE_GONE,
+};
+
+struct worker {
+    struct link link;
+    atomic32_t role; /* an idle worker sleeps on it */
+    uint32_t queue;
+    struct probe probe;
+};
+
+/* An untimed wait that could run a task of its group, if no thread can be had for it. */
+struct volunteer {
+    struct link link;
+    const waitgroup_t *group;
+};
+
+/* A thread keeps to one queue, but queues belong to no thread, so none is lost when one exits.
+ * The first half serve the workers, and the second half all other threads. */
+enum { QUEUES_PER_CPU = 4, MOST_QUEUES = 256 };
+
+struct pool {
+    struct queue queues[MOST_QUEUES];
+
+    /* Written under the mutex, and read anywhere. */
+    atomic32_t demand;
+    atomic32_t surplus;     /* more workers are active than there are CPUs */
+    atomic32_t starved;     /* a worker was needed and could not be had */
+    atomic32_t tasks_block; /* every running worker was blocked when the monitor last looked */
+    atomic32_t queue_count; /* it never shrinks */
+    atomicptr_t stack_size;
+
+    /* Under the mutex. */
+    _Alignas(2 * CACHE_LINE) struct list workers[ROLE_GONE];
+    struct list volunteers;
+    uint32_t cpus, threads, max_threads;
+    uint32_t claims[MOST_QUEUES / 2]; /* active workers on each queue */
+    bool has_monitor;
+    atomic32_t monitor_dozes; /* it sleeps on this, with no deadline while it is set */
+};
+
+extern struct pool waitgroup_pool;
+extern pthread_mutex_t waitgroup_pool_mutex;
+
+/* The calling thread. */
+struct caller {
+    struct queue *queue;   /* NULL before its first spawn */
+    struct worker *worker; /* NULL outside the pool */
+    struct stack stack;
+    bool knows_stack;
+    bool shielded; /* from cancellation */
+};
+
+extern THREAD_LOCAL struct caller waitgroup_caller;
+
+static inline void lock_pool(void)
+{
+    pthread_mutex_lock(&waitgroup_pool_mutex);
+}
+
+static inline void unlock_pool(void)
+{
+    pthread_mutex_unlock(&waitgroup_pool_mutex);
+}
+
+static inline size_t active_workers(void)
+{
+    return waitgroup_pool.workers[ROLE_RUNNING].length +
+           waitgroup_pool.workers[ROLE_SEARCHING].length;
+}
+
+static inline void run_task(const struct task *task)
+{
+    if (task->wrapper)
+        task->wrapper(task);
+    else
+        task->fn(task->arg);
+    waitgroup_done(task->group);
+}
+
+/* ---- staff.c; the first three need the mutex ---- */
+
+void waitgroup_set_role(struct worker *worker, enum role role);
+
+/* Follows every change of roles: brings `demand` up to date, and hires if tasks are queued. */
+void waitgroup_staff(void);
+
+/* Lets an idle worker go, unless it is the last and a task has just come. */
+void waitgroup_retire(struct worker *worker);
+
+/* The first half of the handshake, after the unlock. */
+void waitgroup_meet_demand(void);
+
+/* Returns 0 or an errno value. */
+int waitgroup_start_pool(void);
+
+/* ---- The threads' bodies ---- */
+
+void *waitgroup_run_worker(void *worker);
+void *waitgroup_run_monitor(void *unused);
+
+#endif

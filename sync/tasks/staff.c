@@ -1,0 +1,256 @@
+/* How many workers there are and what each is doing. */
+#include "sync/park.h"
+#include "sync/tasks/pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_MAX_THREADS = 10000,
+    DEFAULT_STACK = 1 << 20,
+    LEAST_STACK = 64 << 10,
+    MOST_STACK = 512 << 20,
+};
+
+struct pool waitgroup_pool;
+pthread_mutex_t waitgroup_pool_mutex = PTHREAD_MUTEX_INITIALIZER;
+THREAD_LOCAL struct caller waitgroup_caller;
+
+/* A store of the same value would still take the cache line away from every spawner. */
+static void publish(atomic32_t *cell, uint32_t value)
+{
+    if (load32(cell) != value)
+        store32(cell, value);
+}
+
+static void rouse_monitor(void)
+{
+    if (load32(&waitgroup_pool.monitor_dozes)) {
+        store32(&waitgroup_pool.monitor_dozes, false);
+        waitgroup_unpark_all(&waitgroup_pool.monitor_dozes, false);
+    }
+}
+
+void waitgroup_set_role(struct worker *worker, enum role role)
+{
+    struct pool *const pool = &waitgroup_pool;
+    const enum role old = load32(&worker->role);
+    if (old != ROLE_GONE)
+        list_remove(&pool->workers[old], &worker->link);
+    if (role != ROLE_GONE)
+        list_prepend(&pool->workers[role], &worker->link);
+    pool->claims[worker->queue] -= old <= ROLE_SEARCHING;
+    pool->claims[worker->queue] += role <= ROLE_SEARCHING;
+    store32(&worker->role, role);
+}
+
+/* The second half of the handshake. */
+static bool any_task_is_queued(void)
+{
+    const uint32_t count = load32(&waitgroup_pool.queue_count);
+    bool found = false;
+    for (uint32_t i = 0; i < count && !found; i++) {
+        struct queue *const queue = &waitgroup_pool.queues[i];
+        if (queue_length(queue) > 0)
+            return true;
+        queue_lock(queue);
+        found = queue_length(queue) > 0;
+        queue_unlock(queue);
+    }
+    return found;
+}
+
+static void start_searching(struct worker *worker)
+{
+    const uint32_t *const claims = waitgroup_pool.claims;
+    for (uint32_t i = load32(&waitgroup_pool.queue_count) / 2; i-- > 0;)
+        if (claims[i] < claims[worker->queue])
+            worker->queue = i;
+    waitgroup_set_role(worker, ROLE_SEARCHING);
+}
+
+static int create_worker(void)
+{
+    struct pool *const pool = &waitgroup_pool;
+    if (pool->threads >= pool->max_threads)
+        return EAGAIN;
+    const int saved = errno;
+    struct worker *const worker = malloc(sizeof *worker);
+    errno = saved;
+    if (!worker)
+        return ENOMEM;
+    *worker = (struct worker){.role = ROLE_GONE};
+
+    /* The thread takes the mutex before it looks at its role. */
+    const int error =
+        waitgroup_start_thread(waitgroup_run_worker, worker, 2 * loadptr(&pool->stack_size));
+    if (error) {
+        free(worker);
+        return error;
+    }
+    pool->threads++;
+    start_searching(worker);
+    return 0;
+}
+
+/* The worker that rested last is hired first, so that the others run out their time and leave. */
+static bool hire(void)
+{
+    struct worker *const worker = (struct worker *)waitgroup_pool.workers[ROLE_IDLE].first;
+    if (!worker)
+        return create_worker() == 0;
+    start_searching(worker);
+    waitgroup_unpark_all(&worker->role, false);
+    return true;
+}
+
+void waitgroup_staff(void)
+{
+    struct pool *const pool = &waitgroup_pool;
+    const bool has_room =
+        pool->workers[ROLE_SEARCHING].length == 0 && active_workers() < pool->cpus;
+    bool starved = false;
+    publish(&pool->demand, has_room ? DEMAND_WANTED : DEMAND_MET);
+    if (has_room && any_task_is_queued()) {
+        /* If this fails, the monitor tries again at each tick, so spawners need not. */
+        publish(&pool->demand, DEMAND_MET);
+        starved = !hire();
+    }
+    publish(&pool->starved, starved);
+    publish(&pool->surplus, active_workers() > pool->cpus);
+    if (starved || active_workers() > 0)
+        rouse_monitor();
+}
+
+void waitgroup_meet_demand(void)
+{
+    lock_pool();
+    if (load32(&waitgroup_pool.demand) == DEMAND_WANTED)
+        waitgroup_staff();
+    unlock_pool();
+}
+
+void waitgroup_retire(struct worker *worker)
+{
+    struct pool *const pool = &waitgroup_pool;
+    if (pool->threads == 1) {
+        store32(&pool->demand, DEMAND_STOPPED);
+        if (any_task_is_queued()) {
+            waitgroup_staff();
+            return;
+        }
+        rouse_monitor();
+    }
+    waitgroup_set_role(worker, ROLE_GONE);
+    pool->threads--;
+}
+
+/* ---- Forking ---- */
+
+static void lock_everything(void)
+{
+    lock_pool();
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
+        queue_lock(&waitgroup_pool.queues[i]);
+}
+
+static void unlock_everything(void)
+{
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
+        queue_unlock(&waitgroup_pool.queues[i]);
+    unlock_pool();
+}
+
+/* If a task forked, its worker ends when the task returns. */
+static void stop_in_child(void)
+{
+    struct pool *const pool = &waitgroup_pool;
+    for (enum role role = ROLE_RUNNING; role < ROLE_GONE; role++) {
+        while (pool->workers[role].first) {
+            struct worker *const worker = (struct worker *)pool->workers[role].first;
+            waitgroup_set_role(worker, ROLE_GONE);
+            if (worker != waitgroup_caller.worker)
+                free(worker);
+        }
+    }
+    for (uint32_t i = 0; i < load32(&pool->queue_count); i++)
+        waitgroup_clear_queue(&pool->queues[i]);
+    waitgroup_caller.worker = NULL;
+    pool->volunteers = (struct list){0};
+    pool->threads = 0;
+    pool->has_monitor = false;
+    store32(&pool->starved, false);
+    store32(&pool->demand, DEMAND_STOPPED);
+    unlock_everything();
+}
+
+static int fork_handler_error;
+
+static void register_fork_handlers(void)
+{
+    fork_handler_error = pthread_atfork(lock_everything, unlock_everything, stop_in_child);
+}
+
+/* The first lock of the pool. A fork must never find the mutex held and no handler in place. */
+static int open_pool(void)
+{
+    static pthread_once_t registered = PTHREAD_ONCE_INIT;
+    pthread_once(&registered, register_fork_handlers);
+    lock_pool();
+    if (waitgroup_pool.max_threads == 0) {
+        waitgroup_pool.max_threads = DEFAULT_MAX_THREADS;
+        storeptr(&waitgroup_pool.stack_size, DEFAULT_STACK);
+    }
+    return fork_handler_error;
+}
+
+/* ---- Starting and settings ---- */
+
+static int start_threads(void)
+{
+    struct pool *const pool = &waitgroup_pool;
+    pool->cpus = waitgroup_count_cpus();
+    const uint32_t queues =
+        pool->cpus < MOST_QUEUES / QUEUES_PER_CPU ? pool->cpus * QUEUES_PER_CPU : MOST_QUEUES;
+    if (queues > load32(&pool->queue_count))
+        store32(&pool->queue_count, queues);
+
+    int error = pool->has_monitor ? 0 : waitgroup_start_thread(waitgroup_run_monitor, NULL, 0);
+    pool->has_monitor = error == 0;
+    if (error == 0)
+        error = create_worker();
+    if (error == 0)
+        waitgroup_staff();
+    return error;
+}
+
+int waitgroup_start_pool(void)
+{
+    int error = open_pool();
+    if (error == 0 && waitgroup_pool.threads == 0)
+        error = start_threads();
+    unlock_pool();
+    return error;
+}
+
+int waitgroup_set_max_threads(uint32_t count)
+{
+    if (count == 0)
+        return EINVAL;
+    open_pool();
+    waitgroup_pool.max_threads = count;
+    unlock_pool();
+    return 0;
+}
+
+int waitgroup_set_stack_size(size_t bytes)
+{
+    if (bytes < LEAST_STACK || bytes > MOST_STACK)
+        return EINVAL;
+    open_pool();
+    const bool running = waitgroup_pool.threads > 0;
+    if (!running)
+        storeptr(&waitgroup_pool.stack_size, bytes);
+    unlock_pool();
+    return running ? EBUSY : 0;
+}

@@ -1,0 +1,202 @@
+/* A pool thread runs the tasks of its own queue, oldest first. With none left it searches the
+ * other queues, then rests, and after a second of rest it exits. */
+#include "sync/clock.h"
+#include "sync/park.h"
+#include "sync/spin.h"
+#include "sync/tasks/pool.h"
+
+#include <stdlib.h>
+
+#define LONGEST_REST SECOND
+#define FIRST_GAP    MICROSECOND
+#define LONGEST_GAP  (16 * MICROSECOND)
+#define SEARCH_NAP   (50 * MICROSECOND)
+
+enum {
+    LARGEST_THEFT = 256,
+    FAIRNESS_PERIOD = 61, /* tasks between turns for another queue, so that none starves */
+};
+
+/* What only the worker's own thread uses. */
+struct shift {
+    struct worker *worker;
+    uint32_t next_victim;
+    uint32_t tasks_run;
+    struct spin spin; /* since it last had a task */
+};
+
+static struct queue *next_victim(struct shift *shift)
+{
+    return &waitgroup_pool.queues[shift->next_victim++ % load32(&waitgroup_pool.queue_count)];
+}
+
+static bool take_oldest(struct queue *queue, struct task *task)
+{
+    if (queue_length(queue) == 0)
+        return false;
+    queue_lock(queue);
+    const bool taken = queue_take_oldest(queue, task);
+    queue_unlock(queue);
+    return taken;
+}
+
+static bool take_from_anywhere(struct shift *shift, struct task *task)
+{
+    for (uint32_t left = load32(&waitgroup_pool.queue_count); left > 0; left--)
+        if (take_oldest(next_victim(shift), task))
+            return true;
+    return false;
+}
+
+/* Takes one task to run, and moves up to half of the rest to this worker's queue. A searcher does
+ * not read `demand`: it staffs the pool when it stops searching. */
+static bool steal(struct queue *victim, struct task *task)
+{
+    struct queue *const own = waitgroup_caller.queue;
+    queue_lock(victim);
+    const bool taken = queue_take_oldest(victim, task);
+    /* Only a try, because two thieves could be robbing each other. */
+    if (queue_length(victim) > 1 && queue_try_lock(own)) {
+        size_t count = queue_length(victim) / 2;
+        count = count < LARGEST_THEFT ? count : LARGEST_THEFT;
+        struct task moved;
+        if (queue_reserve(own, count))
+            while (count-- > 0 && queue_take_oldest(victim, &moved))
+                queue_push(own, moved);
+        queue_unlock(own);
+    }
+    queue_unlock(victim);
+    return taken;
+}
+
+enum sighting { SAW_NOTHING, SAW_FRESH_TASKS, STOLE_A_TASK };
+
+/* Moving a task to another CPU costs more than a tiny task does, and its spawner may be about to
+ * run it in a wait. So a queue is robbed only if it has not been empty since the look before. */
+static enum sighting look_around(struct shift *shift, struct task *task)
+{
+    enum sighting sighting = SAW_NOTHING;
+    for (uint32_t left = load32(&waitgroup_pool.queue_count); left > 0; left--) {
+        struct queue *const queue = next_victim(shift);
+        if (load32(&queue->fresh)) {
+            store32(&queue->fresh, false);
+            sighting = SAW_FRESH_TASKS;
+        } else if (queue_length(queue) > 0 && steal(queue, task)) {
+            return STOLE_A_TASK;
+        }
+    }
+    return sighting;
+}
+
+static bool spin_for(struct spin *spin, uint64_t nanoseconds)
+{
+    const uint64_t until = deadline_after(nanoseconds);
+    while (waitgroup_spin(spin, NO_DEADLINE))
+        if (spin->last >= until)
+            return true;
+    return false;
+}
+
+/* Each look takes a cache line from a spawner, so looks thin out while spawners serve themselves.
+ * The search goes on as long as they do, since a worker at rest would cost each a wake-up. */
+static bool search(struct shift *shift, struct task *task)
+{
+    for (uint64_t gap = FIRST_GAP;;) {
+        const enum sighting sighting = look_around(shift, task);
+        if (sighting == STOLE_A_TASK)
+            return true;
+        if (!spin_for(&shift->spin, gap)) {
+            if (sighting == SAW_NOTHING)
+                return false;
+            if (gap == LONGEST_GAP)
+                waitgroup_nap(SEARCH_NAP);
+        }
+        if (sighting == SAW_FRESH_TASKS && gap < LONGEST_GAP)
+            gap *= 2;
+    }
+}
+
+/* Takes up an active role, or rests if the CPUs have enough workers without this one. */
+static enum role report(struct worker *worker, enum role wish)
+{
+    lock_pool();
+    waitgroup_set_role(worker, wish);
+    if (active_workers() > waitgroup_pool.cpus)
+        waitgroup_set_role(worker, ROLE_IDLE);
+    waitgroup_staff();
+    const enum role role = load32(&worker->role);
+    unlock_pool();
+    return role;
+}
+
+/* Returns the role that the worker leaves off in. */
+static enum role run_tasks(struct shift *shift, struct task *task)
+{
+    struct worker *const worker = shift->worker;
+    for (;;) {
+        run_task(task);
+        const enum role role = load32(&worker->role);
+        if (role == ROLE_GONE)
+            return role;
+        /* While tasks block, the next one likely will too, and need not wait to be found out. */
+        if (role == ROLE_BLOCKED && load32(&waitgroup_pool.tasks_block) &&
+            take_from_anywhere(shift, task))
+            continue;
+        if ((role != ROLE_RUNNING || load32(&waitgroup_pool.surplus)) &&
+            report(worker, ROLE_RUNNING) != ROLE_RUNNING)
+            return ROLE_IDLE;
+
+        const bool fair_turn = ++shift->tasks_run % FAIRNESS_PERIOD == 0;
+        if (!(fair_turn && take_from_anywhere(shift, task)) &&
+            !take_oldest(waitgroup_caller.queue, task))
+            return report(worker, ROLE_SEARCHING);
+    }
+}
+
+static enum role find_work(struct shift *shift)
+{
+    struct task task;
+    waitgroup_caller.queue = &waitgroup_pool.queues[shift->worker->queue];
+    if (!search(shift, &task))
+        return report(shift->worker, ROLE_IDLE);
+    waitgroup_spin_end(&shift->spin, true);
+    shift->spin = (struct spin){0};
+
+    lock_pool();
+    waitgroup_set_role(shift->worker, ROLE_RUNNING);
+    waitgroup_staff();
+    unlock_pool();
+    return run_tasks(shift, &task);
+}
+
+static enum role rest(struct worker *worker)
+{
+    const uint64_t until = deadline_after(LONGEST_REST);
+    while (load32(&worker->role) == ROLE_IDLE && waitgroup_now() < until)
+        waitgroup_park(&worker->role, ROLE_IDLE, until, false);
+    if (load32(&worker->role) == ROLE_IDLE) {
+        lock_pool();
+        if (load32(&worker->role) == ROLE_IDLE)
+            waitgroup_retire(worker);
+        unlock_pool();
+    }
+    return load32(&worker->role);
+}
+
+void *waitgroup_run_worker(void *worker)
+{
+    struct shift shift = {.worker = worker};
+    waitgroup_caller = (struct caller){.worker = worker, .shielded = true};
+    waitgroup_adopt_thread("waitgroup");
+    lock_pool();
+    waitgroup_aim_probe(&shift.worker->probe);
+    unlock_pool();
+
+    for (enum role role = ROLE_SEARCHING; role != ROLE_GONE;)
+        role = role == ROLE_IDLE ? rest(worker) : find_work(&shift);
+
+    /* A destructor of thread-specific data may still spawn and wait. */
+    waitgroup_caller.worker = NULL;
+    free(worker);
+    return NULL;
+}

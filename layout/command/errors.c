@@ -34,17 +34,12 @@ static bool is_relevant(const struct survey *survey, const struct problem *probl
     return !problem->type_name || types->count == 0;
 }
 
-static void add_target(struct errors *errors, struct error *error, const struct survey *survey,
-                       size_t target)
+static void add_target(struct error *error, const struct survey *survey, size_t reading)
 {
-    if (error->target_count > 0 && error->last_target == target)
-        return;
-    const char *name = target_name(survey->readings[target].target, survey->is_go);
-    error->last_target = target;
-    error->targets =
-        error->targets ? arena_printf(&errors->arena, "%s, %s", error->targets, name) : name;
-    if (++error->target_count == survey->target_count)
-        error->targets = NULL;
+    const char *name = target_name(survey->readings[reading].target, survey->is_go);
+    if (error->target_count == 0 || error->targets[error->target_count - 1] != name)
+        error->targets[error->target_count++] = name;
+    error->is_everywhere = error->target_count == survey->target_count;
 }
 
 void errors_collect(struct errors *errors, const struct survey *survey, const struct words *types)
@@ -61,9 +56,10 @@ void errors_collect(struct errors *errors, const struct survey *survey, const st
             struct error *error = table_find(&seen, hash, is_same_problem, problem);
             if (!error) {
                 error = add(errors, *problem);
+                error->targets = NEW(&errors->arena, const char *, survey->target_count);
                 table_add(&seen, hash, error);
             }
-            add_target(errors, error, survey, r);
+            add_target(error, survey, r);
         }
     }
     table_free(&seen);
@@ -86,8 +82,9 @@ void errors_print(const struct errors *errors)
         if (error->problem.type_name)
             fprintf(stderr, "cannot lay out %s: ", error->problem.type_name);
         fputs(error->problem.cause, stderr);
-        if (error->targets)
-            fprintf(stderr, " [%s]", error->targets);
+        for (size_t t = 0; t < error->target_count && !error->is_everywhere; t++)
+            fprintf(stderr, "%s%s%s", t ? ", " : " [", error->targets[t],
+                    t + 1 == error->target_count ? "]" : "");
         fputc('\n', stderr);
     }
 }

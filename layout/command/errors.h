@@ -8,8 +8,9 @@
 
 struct error {
     struct problem problem;
-    const char *targets; /* those that have it, joined by commas; NULL if all do */
-    size_t target_count, last_target;
+    const char **targets; /* those that have it; none for an error of the command line's */
+    size_t target_count;
+    bool is_everywhere; /* on every target */
 };
 
 /* All zero is an empty list. */

@@ -147,10 +147,14 @@ void json_end(const struct errors *errors)
     json_t *array = must(json_array());
     for (size_t i = 0; i < errors->count; i++) {
         const struct error *error = errors->items[i];
+        json_t *targets = json_array();
+        for (size_t t = 0; t < error->target_count; t++)
+            append(targets, text(error->targets[t]));
+
         json_t *object = json_object();
         set_place(object, error->problem.place);
         set(object, "type", text(error->problem.type_name));
-        set(object, "targets", text(error->targets));
+        set(object, "targets", targets);
         set(object, "cause", text(error->problem.cause));
         append(array, object);
     }

@@ -197,6 +197,9 @@ static void a_missing_header_loses_only_its_own_target(void **state)
     assert_int_equal(count_types(shell), 1);
     assert_has(shell->err, "a.h:2: error: 'absent.h' file not found");
     assert_has(shell->err, "[i686-linux-gnu]");
+    const json_t *error = json_array_get(json_object_get(shell->json, "errors"), 0);
+    assert_int_equal(number_at(error, "line"), 2);
+    assert_int_equal(json_array_size(json_object_get(error, "targets")), 1);
 }
 
 static void flags_apply_but_cannot_switch_the_target(void **state)

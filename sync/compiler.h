@@ -8,6 +8,7 @@
 #define LIKELY(condition)   __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE            __attribute__((noinline))
+#define INLINE              inline __attribute__((always_inline))
 #define NORETURN            __attribute__((noreturn, cold))
 #define CACHE_LINE          64
 

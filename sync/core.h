@@ -24,12 +24,19 @@ int waitgroup_step(struct wait *wait);
 /* Takes steps until the wait ends. */
 int waitgroup_finish_wait(struct wait *wait);
 
-/* Whether the wait has joined a round that has not ended yet. */
-bool waitgroup_is_open(const struct wait *wait);
+/* Whether the counter is zero, or the round that the wait has joined has ended. */
+bool waitgroup_is_over(const struct wait *wait);
+
+/* A done by the waiting thread itself, which joins the round in the same step. Returns whether it
+ * ended the round. */
+bool waitgroup_done_in_wait(struct wait *wait);
 
 bool waitgroup_is_shared(const waitgroup_t *group);
 
-/* Stands in for waitgroup_finish_wait in every wait whose first step did not end it. */
+/* Adds 1, unless the group is process-shared. */
+bool waitgroup_add_if_private(waitgroup_t *group);
+
+/* Stands in for waitgroup_finish_wait in every wait that does not find its group idle. */
 typedef int wait_hook_t(struct wait *wait);
 void waitgroup_set_wait_hook(wait_hook_t *hook);
 

@@ -30,21 +30,21 @@
 
 #include <errno.h>
 
-#define SHARED      UINT64_C(0x00000001)
-#define WAITERS     UINT64_C(0x00000002)
-#define SLEEPERS    UINT64_C(0x00000004)
-#define WATCHED     UINT64_C(0x00000008)
-#define ONE_POST    UINT64_C(0x00000010)
-#define POSTS       UINT64_C(0x00000ff0)
-#define ONE_ROUND   UINT64_C(0x00001000)
-#define ROUND       UINT64_C(0xfffff000)
-#define COUNT_SHIFT 32
+#define SHARED    UINT64_C(0x00000001)
+#define WAITERS   UINT64_C(0x00000002)
+#define SLEEPERS  UINT64_C(0x00000004)
+#define WATCHED   UINT64_C(0x00000008)
+#define ONE_POST  UINT64_C(0x00000010)
+#define POSTS     UINT64_C(0x00000ff0)
+#define ONE_ROUND UINT64_C(0x00001000)
+#define ROUND     UINT64_C(0xfffff000)
+#define ONE       UINT64_C(0x100000000)
 
 static atomicptr_t wait_hook, watch_hook;
 
 static int32_t count_in(uint64_t word)
 {
-    return (int32_t)(word >> COUNT_SHIFT);
+    return (int32_t)(word / ONE);
 }
 
 static uint32_t round_in(uint64_t word)
@@ -78,18 +78,20 @@ int waitgroup_init_shared(waitgroup_t *group)
 
 /* A compare-and-swap, so that opening a round and numbering it are one step. With a fetch-add,
  * done-then-add would leave the same word as add-then-done, and no waiter could tell them apart. */
-static inline void count_up(waitgroup_t *group, uint32_t amount)
+static inline bool count_up(waitgroup_t *group, uint32_t amount, uint64_t refused_flags)
 {
-    const uint64_t step = (uint64_t)amount << COUNT_SHIFT;
+    const uint64_t step = amount * ONE;
     for (;;) {
         const uint64_t word = load64(word_of(group));
+        if (UNLIKELY(word & refused_flags))
+            return false;
         uint64_t next = word + step;
         if (UNLIKELY(word & WAITERS) && count_in(word) == 0)
             next = next_round(word) + step;
         if (UNLIKELY(count_in(next) < 0))
             FATAL("counter overflow");
         if (LIKELY(cas64(word_of(group), word, next)))
-            return;
+            return true;
     }
 }
 
@@ -103,15 +105,20 @@ static NOINLINE void wake_sleepers(waitgroup_t *group, uint64_t word)
         ((watch_hook_t *)loadptr(&watch_hook))(group);
 }
 
-static inline void count_down(waitgroup_t *group, uint32_t amount)
+/* Follows a subtraction from `word`. The group may be gone by now, unless a post is owed. */
+static inline void finish_count_down(waitgroup_t *group, uint64_t word, uint32_t amount)
 {
-    const uint64_t word = fetch_add64(word_of(group), 0 - ((uint64_t)amount << COUNT_SHIFT));
-    /* The group may be gone from here on, unless this call owes a post. */
     const int64_t before = count_in(word);
     if (UNLIKELY(before < amount))
         FATAL("negative counter");
     if (UNLIKELY(word & SLEEPERS) && before == amount)
         wake_sleepers(group, word);
+}
+
+static inline void count_down(waitgroup_t *group, uint32_t amount)
+{
+    const uint64_t word = fetch_add64(word_of(group), 0 - amount * ONE);
+    finish_count_down(group, word, amount);
 }
 
 /* Out of line, so that the fast paths need no stack frame. */
@@ -124,7 +131,7 @@ static NOINLINE void report_and_count_down(waitgroup_t *group, uint32_t amount)
 FAST_PATH void waitgroup_add(waitgroup_t *group, int32_t delta)
 {
     if (LIKELY(delta > 0))
-        count_up(group, (uint32_t)delta);
+        count_up(group, (uint32_t)delta, 0);
     else if (delta < 0)
         report_and_count_down(group, 0 - (uint32_t)delta);
 }
@@ -228,19 +235,17 @@ int waitgroup_finish_wait(struct wait *wait)
     return result;
 }
 
-static int wait_on(waitgroup_t *group, uint64_t deadline, bool timed)
+static NOINLINE int wait_slowly(waitgroup_t *group, uint64_t deadline, bool timed)
 {
     struct wait wait = {.group = group, .deadline = deadline, .timed = timed};
-    int result = waitgroup_step(&wait);
-    if (result == EAGAIN) {
-        wait_hook_t *const hook = (wait_hook_t *)loadptr(&wait_hook);
-        result = hook ? hook(&wait) : waitgroup_finish_wait(&wait);
+    wait_hook_t *const hook = (wait_hook_t *)loadptr(&wait_hook);
+    const int result = hook ? hook(&wait) : waitgroup_finish_wait(&wait);
+    if (wait.spin.start != 0)
         waitgroup_spin_end(&wait.spin, result == 0);
-    }
     return result;
 }
 
-bool waitgroup_try_wait(waitgroup_t *group)
+static inline bool is_idle(waitgroup_t *group)
 {
     const struct view view = look_at(group);
     if (count_in(view.word) != 0 || post_is_owed(view))
@@ -249,19 +254,25 @@ bool waitgroup_try_wait(waitgroup_t *group)
     return true;
 }
 
+bool waitgroup_try_wait(waitgroup_t *group)
+{
+    return is_idle(group);
+}
+
 void waitgroup_wait(waitgroup_t *group)
 {
-    wait_on(group, NO_DEADLINE, false);
+    if (!is_idle(group))
+        wait_slowly(group, NO_DEADLINE, false);
 }
 
 int waitgroup_wait_for(waitgroup_t *group, uint64_t nanoseconds)
 {
-    return waitgroup_try_wait(group) ? 0 : wait_on(group, deadline_after(nanoseconds), true);
+    return is_idle(group) ? 0 : wait_slowly(group, deadline_after(nanoseconds), true);
 }
 
 int waitgroup_wait_until(waitgroup_t *group, uint64_t deadline)
 {
-    return wait_on(group, deadline, true);
+    return is_idle(group) ? 0 : wait_slowly(group, deadline, true);
 }
 
 waitgroup_slots_t waitgroup_slots(const waitgroup_t *group)
@@ -288,9 +299,28 @@ bool waitgroup_is_shared(const waitgroup_t *group)
     return load64(word_of(group)) & SHARED;
 }
 
-bool waitgroup_is_open(const struct wait *wait)
+bool waitgroup_add_if_private(waitgroup_t *group)
 {
-    return wait->joined && !is_over(wait, load64(word_of(wait->group)));
+    return count_up(group, 1, SHARED);
+}
+
+bool waitgroup_is_over(const struct wait *wait)
+{
+    return is_over(wait, load64(word_of(wait->group)));
+}
+
+bool waitgroup_done_in_wait(struct wait *wait)
+{
+    waitgroup_t *const group = wait->group;
+    uint64_t word;
+    DETECTOR_RELEASE(group);
+    do
+        word = load64(word_of(group));
+    while (UNLIKELY(!cas64(word_of(group), word, (word - ONE) | WAITERS)));
+    wait->round = round_in(word);
+    wait->joined = true;
+    finish_count_down(group, word, 1);
+    return count_in(word) == 1;
 }
 
 bool waitgroup_watch(struct wait *wait)

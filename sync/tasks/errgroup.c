@@ -58,10 +58,10 @@ bool waitgroup_errgroup_cancelled(const waitgroup_errgroup_t *group)
     return true;
 }
 
-static void run_checked(const struct task *task)
+static void run_checked(waitgroup_t *tasks, task_fn_t *fn, void *arg)
 {
-    waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)task->group;
-    const int error = ((checked_fn_t *)(any_fn_t *)task->fn)(task->arg);
+    waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)tasks;
+    const int error = ((checked_fn_t *)(any_fn_t *)fn)(arg);
     if (error != 0 && cas32(&group->error, 0, (uint32_t)error))
         waitgroup_errgroup_cancel(group);
 }
@@ -78,14 +78,14 @@ static bool pass_turn(waitgroup_errgroup_t *group, struct task *next)
     return passed;
 }
 
-static void run_turn(const struct task *first)
+static void run_turn(waitgroup_t *tasks, task_fn_t *fn, void *arg)
 {
-    waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)first->group;
+    waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)tasks;
     const waitgroup_errgroup_t *const outer = turn_holder;
-    struct task task = *first;
+    struct task task = {.fn = fn, .arg = arg};
     turn_holder = group;
     do
-        run_checked(&task);
+        run_checked(tasks, task.fn, task.arg);
     while (pass_turn(group, &task));
     turn_holder = outer;
 }
@@ -93,12 +93,11 @@ static void run_turn(const struct task *first)
 /* Returns EBUSY if the group is full, unless the task may go to the backlog. */
 static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool may_defer)
 {
-    const struct task task = {&group->tasks, (void (*)(void *))(any_fn_t *)fn, arg,
-                              group->limit ? run_turn : run_checked};
+    task_fn_t *const disguised = (task_fn_t *)(any_fn_t *)fn;
     if (!fn)
         return EINVAL;
     if (group->limit == 0)
-        return waitgroup_spawn(&task);
+        return waitgroup_spawn(&group->tasks, disguised, arg, run_checked);
 
     queue_lock(&group->backlog);
     const bool has_turn = group->turns < group->limit;
@@ -109,13 +108,13 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
     } else if (!may_defer) {
         error = EBUSY;
     } else if (queue_reserve(&group->backlog, 1)) {
-        queue_push(&group->backlog, task);
+        queue_push(&group->backlog, (struct task){.fn = disguised, .arg = arg});
     } else {
         error = ENOMEM;
     }
     queue_unlock(&group->backlog);
 
-    if (has_turn && (error = waitgroup_spawn(&task)) != 0)
+    if (has_turn && (error = waitgroup_spawn(&group->tasks, disguised, arg, run_turn)) != 0)
         pass_turn(group, NULL);
     return error;
 }

@@ -51,6 +51,21 @@ static void wake_volunteers(void)
     }
 }
 
+/* Keeps waitgroup_count from lagging behind a task that runs long or blocks. */
+static void pay_owed_dones(void)
+{
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count) / 2; i++) {
+        struct queue *const queue = &waitgroup_pool.queues[i];
+        queue_lock(queue);
+        waitgroup_t *const group = queue->owed_group;
+        const int32_t owed = queue->owed;
+        queue->owed = 0;
+        queue_unlock(queue);
+        if (owed > 0)
+            waitgroup_add(group, -owed);
+    }
+}
+
 static void free_empty_rings(size_t least_capacity)
 {
     for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++) {
@@ -70,6 +85,7 @@ void *waitgroup_run_monitor(void *unused)
 
     lock_pool();
     while (pool->threads > 0) {
+        pay_owed_dones();
         const bool dozes = active_workers() == 0 && !load32(&pool->starved);
         store32(&pool->monitor_dozes, dozes);
         unlock_pool();
@@ -84,7 +100,10 @@ void *waitgroup_run_monitor(void *unused)
         /* One blocked worker suggests more to come. */
         const bool found = probe_workers();
         tick = found ? SHORTEST_TICK : 2 * tick < LONGEST_TICK ? 2 * tick : LONGEST_TICK;
-        if (found || load32(&pool->starved) || active_workers() > pool->cpus)
+        const uint32_t helped = load32(&pool->helped);
+        if (helped > 0)
+            store32(&pool->helped, helped - 1);
+        if (found || helped == 1 || load32(&pool->starved) || active_workers() > seats())
             waitgroup_staff();
         if (load32(&pool->starved))
             wake_volunteers();

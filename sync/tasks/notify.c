@@ -106,7 +106,7 @@ static void collect_bucket(notification_t *next)
     for (notification_t *notification; (notification = next);) {
         const struct wait wait = wait_of(notification);
         next = notification->next;
-        if (!waitgroup_is_open(&wait)) {
+        if (waitgroup_is_over(&wait)) {
             detach(notification);
             attach(&notifier.due, notification);
         }

@@ -11,7 +11,8 @@
  *   - whoever sets `demand` to WANTED or STOPPED then locks each queue, and looks for tasks.
  *
  * The queue's lock orders the two, so one of them sees the other. While `demand` is MET, some
- * worker is searching or every CPU has one, and any change to that passes through the second half.
+ * worker is searching or every seat is taken, and any change to that passes through the second
+ * half.
  */
 #ifndef WAITGROUP_POOL_H
 #define WAITGROUP_POOL_H
@@ -51,16 +52,21 @@ struct volunteer {
  * The first half serve the workers, and the second half all other threads. */
 enum { QUEUES_PER_CPU = 4, MOST_QUEUES = 256 };
 
+enum { HELP_TICKS = 2 };
+
 struct pool {
     struct queue queues[MOST_QUEUES];
 
     /* Written under the mutex, and read anywhere. */
     atomic32_t demand;
-    atomic32_t surplus;     /* more workers are active than there are CPUs */
+    atomic32_t surplus;     /* more workers are active than there are seats */
     atomic32_t starved;     /* a worker was needed and could not be had */
     atomic32_t tasks_block; /* every running worker was blocked when the monitor last looked */
     atomic32_t queue_count; /* it never shrinks */
     atomicptr_t stack_size;
+
+    /* Set to HELP_TICKS whenever an outside thread runs a task; the monitor counts it down. */
+    atomic32_t helped;
 
     /* Under the mutex. */
     _Alignas(2 * CACHE_LINE) struct list workers[ROLE_GONE];
@@ -78,8 +84,8 @@ extern pthread_mutex_t waitgroup_pool_mutex;
 struct caller {
     struct queue *queue;   /* NULL before its first spawn */
     struct worker *worker; /* NULL outside the pool */
+    int *error;            /* &errno; NULL until its first wait has found that and the stack */
     struct stack stack;
-    bool knows_stack;
     bool shielded; /* from cancellation */
 };
 
@@ -101,13 +107,25 @@ static inline size_t active_workers(void)
            waitgroup_pool.workers[ROLE_SEARCHING].length;
 }
 
-static inline void run_task(const struct task *task)
+/* How many workers may be active. An outside thread that runs tasks takes a CPU too. */
+static inline uint32_t seats(void)
 {
-    if (task->wrapper)
-        task->wrapper(task);
+    return waitgroup_pool.cpus - (waitgroup_pool.cpus > 1 && load32(&waitgroup_pool.helped));
+}
+
+/* A store of the same value would still take the cache line away from its readers. */
+static inline void publish(atomic32_t *cell, uint32_t value)
+{
+    if (UNLIKELY(load32(cell) != value))
+        store32(cell, value);
+}
+
+static inline void call_task(struct task task)
+{
+    if (task.wrapper)
+        task.wrapper(task.group, task.fn, task.arg);
     else
-        task->fn(task->arg);
-    waitgroup_done(task->group);
+        task.fn(task.arg);
 }
 
 /* ---- staff.c; the first three need the mutex ---- */

@@ -7,11 +7,14 @@
 #include "sync/compiler.h"
 #include "waitgroup.h"
 
+typedef void task_fn_t(void *arg);
+typedef void task_wrapper_t(waitgroup_t *group, task_fn_t *fn, void *arg);
+
 struct task {
     waitgroup_t *group;
-    void (*fn)(void *);
+    task_fn_t *fn;
     void *arg;
-    void (*wrapper)(const struct task *); /* if set, it is called in place of fn */
+    task_wrapper_t *wrapper; /* if set, it is called in place of fn */
 };
 
 /* Without the lock, only queue_length and `fresh` may be used, and only as hints. */
@@ -22,6 +25,10 @@ struct queue {
     size_t oldest;
     size_t capacity; /* 0 or a power of two */
     struct task *ring;
+
+    /* Tasks from here that have finished but are still counted; see worker.c. */
+    waitgroup_t *owed_group;
+    int32_t owed;
 };
 
 void waitgroup_await_queue(struct queue *queue);

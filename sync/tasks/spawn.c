@@ -6,60 +6,82 @@
 
 #include <errno.h>
 
-/* How far a wait looks into its own queue, where other groups' tasks may lie on top. */
+/* How far a wait looks into a queue, where other groups' tasks may lie on top. */
 enum { USUAL_DEPTH = 8 };
 
 /* ---- Waiting ---- */
 
-/* A task is promised its stack wherever it runs. A coroutine's stack is of unknown size. */
-static bool has_stack_for_a_task(void)
+static NOINLINE void meet_caller(void)
 {
-    struct caller *const caller = &waitgroup_caller;
-    if (UNLIKELY(!caller->knows_stack)) {
-        caller->stack = waitgroup_find_stack();
-        caller->knows_stack = true;
-    }
-    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    return here < caller->stack.high &&
-           here > caller->stack.low + loadptr(&waitgroup_pool.stack_size);
+    const int saved = errno;
+    waitgroup_caller.stack = waitgroup_find_stack();
+    waitgroup_caller.error = &errno;
+    errno = saved;
+}
+
+/* A task is promised its stack wherever it runs. A coroutine's stack is of unknown size. */
+static INLINE bool has_stack_for_a_task(const void *frame)
+{
+    const struct stack stack = waitgroup_caller.stack;
+    return (uintptr_t)frame < stack.high &&
+           (uintptr_t)frame > stack.low + loadptr(&waitgroup_pool.stack_size);
 }
 
 /* A queued task holds its round open, so the check under the lock keeps a later round's out. */
-static inline bool take_for(const struct wait *wait, struct queue *queue, size_t depth,
+static INLINE bool take_for(const struct wait *wait, struct queue *queue, size_t depth,
                             struct task *task)
 {
     if (queue_length(queue) == 0)
         return false;
     queue_lock(queue);
-    const bool taken = waitgroup_is_open(wait) && queue_take_of(queue, wait->group, depth, task);
+    const bool taken = !(wait->joined && waitgroup_is_over(wait)) &&
+                       queue_take_of(queue, wait->group, depth, task);
     queue_unlock(queue);
     return taken;
 }
 
-static bool dig_for(const struct wait *wait, struct task *task)
+/* Runs the wait's tasks from `queue`, up to the first that is not there. Returns whether the last
+ * one ended the round. A wait is not a cancellation point, whatever its tasks call. */
+static INLINE bool help(struct wait *wait, struct queue *queue, size_t depth)
 {
-    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
-        if (take_for(wait, &waitgroup_pool.queues[i], SIZE_MAX, task))
-            return true;
-    return false;
+    struct task task;
+    if (!take_for(wait, queue, depth, &task))
+        return false;
+
+    const bool shielded = waitgroup_caller.shielded;
+    const int saved = *waitgroup_caller.error;
+    int cancel_state = 0;
+    if (!shielded) {
+        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+        waitgroup_caller.shielded = true;
+    }
+    bool ended;
+    do {
+        if (!waitgroup_caller.worker)
+            publish(&waitgroup_pool.helped, HELP_TICKS);
+        call_task(task);
+        ended = waitgroup_done_in_wait(wait);
+    } while (!ended && take_for(wait, queue, depth, &task));
+    if (!shielded) {
+        waitgroup_caller.shielded = false;
+        pthread_setcancelstate(cancel_state, &cancel_state);
+    }
+    *waitgroup_caller.error = saved;
+    return ended;
 }
 
-/* Runs `task`, then what else this thread's queue has for the wait. A wait is not a cancellation
- * point, whatever its tasks call. */
-static inline void help(const struct wait *wait, struct task *task)
+static void help_anywhere(struct wait *wait, size_t depth)
 {
-    struct caller *const caller = &waitgroup_caller;
-    const bool shielded = caller->shielded;
-    int cancel_state = 0;
-    if (!shielded)
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    caller->shielded = true;
-    do
-        run_task(task);
-    while (waitgroup_is_open(wait) && take_for(wait, caller->queue, USUAL_DEPTH, task));
-    caller->shielded = shielded;
-    if (!shielded)
-        pthread_setcancelstate(cancel_state, &cancel_state);
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
+        help(wait, &waitgroup_pool.queues[i], depth);
+}
+
+static bool any_task_is_in_sight(void)
+{
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
+        if (queue_length(&waitgroup_pool.queues[i]) > 0)
+            return true;
+    return false;
 }
 
 static void report_wait(struct volunteer *volunteer, bool waiting)
@@ -69,26 +91,45 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
         list_prepend(&waitgroup_pool.volunteers, &volunteer->link);
     else if (volunteer)
         list_remove(&waitgroup_pool.volunteers, &volunteer->link);
+
     if (waitgroup_caller.worker) {
         waitgroup_set_role(waitgroup_caller.worker, waiting ? ROLE_WAITING : ROLE_RUNNING);
+        waitgroup_staff();
+    } else if (waiting && load32(&waitgroup_pool.helped) && any_task_is_in_sight()) {
+        store32(&waitgroup_pool.helped, 0);
         waitgroup_staff();
     }
     unlock_pool();
 }
 
-/* Gives this thread's CPU to another worker until the wait ends. If the pool starves, it may take
- * a task of the group from anywhere instead, and return EAGAIN. */
-static NOINLINE int stand_aside(struct wait *wait, bool may_help, struct task *task)
+/* Gives this thread's seat to another until the wait ends. A wait that may help comes back early,
+ * with EAGAIN, after a step during which the pool starved. */
+static int stand_aside(struct wait *wait, bool may_help)
 {
-    if (!may_help && !waitgroup_caller.worker)
-        return waitgroup_finish_wait(wait);
     struct volunteer volunteer = {.group = wait->group};
     report_wait(may_help ? &volunteer : NULL, true);
-    int result = EAGAIN;
-    while (result == EAGAIN &&
-           !(may_help && load32(&waitgroup_pool.starved) && dig_for(wait, task)))
+    int result;
+    do
         result = waitgroup_step(wait);
+    while (result == EAGAIN && !(may_help && load32(&waitgroup_pool.starved)));
     report_wait(may_help ? &volunteer : NULL, false);
+    return result;
+}
+
+static NOINLINE int wait_for_others(struct wait *wait, bool may_help)
+{
+    /* An outside thread that cannot help has no seat to give up. */
+    if (!may_help && !waitgroup_caller.worker)
+        return waitgroup_finish_wait(wait);
+
+    /* The first step joins the round, and never sleeps. */
+    int result = wait->joined ? EAGAIN : waitgroup_step(wait);
+    for (size_t depth = USUAL_DEPTH; result == EAGAIN; depth = SIZE_MAX) {
+        if (may_help)
+            help_anywhere(wait, depth);
+        result = waitgroup_is_over(wait) && wait->joined ? waitgroup_finish_wait(wait)
+                                                         : stand_aside(wait, may_help);
+    }
     return result;
 }
 
@@ -97,70 +138,57 @@ static int wait_and_help(struct wait *wait)
     struct queue *const queue = waitgroup_caller.queue;
     if (!queue)
         return waitgroup_finish_wait(wait);
+    if (UNLIKELY(!waitgroup_caller.error))
+        meet_caller();
 
-    const int saved = errno;
-    const bool may_help = !wait->timed && has_stack_for_a_task();
-    struct task task;
-    bool has_task = may_help && take_for(wait, queue, USUAL_DEPTH, &task);
-    int result;
-    do {
-        if (has_task)
-            help(wait, &task);
-        /* Once the round is over, at most a finisher's last instructions are left to wait for. */
-        const bool is_over = wait->joined && !waitgroup_is_open(wait);
-        result = is_over ? waitgroup_finish_wait(wait) : stand_aside(wait, may_help, &task);
-        has_task = true;
-    } while (result == EAGAIN);
-    errno = saved;
-    return result;
+    const bool may_help = !wait->timed && has_stack_for_a_task(__builtin_frame_address(0));
+    if (may_help && help(wait, queue, USUAL_DEPTH) && waitgroup_try_wait(wait->group))
+        return 0;
+    return wait_for_others(wait, may_help);
 }
 
 /* ---- Spawning ---- */
 
-static NOINLINE int prepare_to_spawn(void)
+static NOINLINE int start_and_spawn(waitgroup_t *group, task_fn_t *fn, void *arg,
+                                    task_wrapper_t *wrapper)
 {
     static atomic32_t spawners;
     const int error = waitgroup_start_pool();
-    if (error == 0 && !waitgroup_caller.queue) {
+    if (error)
+        return error;
+    if (!waitgroup_caller.queue) {
         const uint32_t half = load32(&waitgroup_pool.queue_count) / 2;
         waitgroup_caller.queue = &waitgroup_pool.queues[half + fetch_add32(&spawners, 1) % half];
         waitgroup_set_wait_hook(wait_and_help);
     }
-    return error;
+    return waitgroup_spawn(group, fn, arg, wrapper);
 }
 
-static inline int spawn(struct task task)
+int waitgroup_spawn(waitgroup_t *group, task_fn_t *fn, void *arg, task_wrapper_t *wrapper)
 {
-    for (;;) {
-        struct queue *const queue = waitgroup_caller.queue;
-        if (LIKELY(queue)) {
-            queue_lock(queue);
-            const enum demand demand = load32(&waitgroup_pool.demand);
-            const bool accepted = demand != DEMAND_STOPPED && queue_reserve(queue, 1);
-            if (LIKELY(accepted)) {
-                waitgroup_add(task.group, 1);
-                queue_push(queue, task);
-            }
-            queue_unlock(queue);
-            if (UNLIKELY(demand == DEMAND_WANTED))
-                waitgroup_meet_demand();
-            if (LIKELY(demand != DEMAND_STOPPED))
-                return accepted ? 0 : ENOMEM;
-        }
-        const int error = prepare_to_spawn();
-        if (error)
-            return error;
+    struct queue *const queue = waitgroup_caller.queue;
+    if (UNLIKELY(!queue))
+        return start_and_spawn(group, fn, arg, wrapper);
+
+    queue_lock(queue);
+    const enum demand demand = load32(&waitgroup_pool.demand);
+    if (UNLIKELY(demand == DEMAND_STOPPED)) {
+        queue_unlock(queue);
+        return start_and_spawn(group, fn, arg, wrapper);
     }
-}
+    const int error = !queue_reserve(queue, 1)           ? ENOMEM
+                      : !waitgroup_add_if_private(group) ? EINVAL
+                                                         : 0;
+    if (LIKELY(error == 0))
+        queue_push(queue, (struct task){group, fn, arg, wrapper});
+    queue_unlock(queue);
 
-int waitgroup_spawn(const struct task *task)
-{
-    return spawn(*task);
+    if (UNLIKELY(demand == DEMAND_WANTED))
+        waitgroup_meet_demand();
+    return error;
 }
 
 int waitgroup_go(waitgroup_t *group, void (*fn)(void *), void *arg)
 {
-    if (UNLIKELY(!fn || waitgroup_is_shared(group)))
-        return EINVAL;
-    return spawn((struct task){group, fn, arg, NULL});
+    return fn ? waitgroup_spawn(group, fn, arg, NULL) : EINVAL;
 }

@@ -3,7 +3,7 @@
 
 #include "sync/tasks/queue.h"
 
-/* waitgroup_go, for a task with a wrapper on a group that is known to be private. */
-int waitgroup_spawn(const struct task *task);
+/* waitgroup_go, for a task with a wrapper. */
+int waitgroup_spawn(waitgroup_t *group, task_fn_t *fn, void *arg, task_wrapper_t *wrapper);
 
 #endif

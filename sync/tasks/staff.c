@@ -16,13 +16,6 @@ struct pool waitgroup_pool;
 pthread_mutex_t waitgroup_pool_mutex = PTHREAD_MUTEX_INITIALIZER;
 THREAD_LOCAL struct caller waitgroup_caller;
 
-/* A store of the same value would still take the cache line away from every spawner. */
-static void publish(atomic32_t *cell, uint32_t value)
-{
-    if (load32(cell) != value)
-        store32(cell, value);
-}
-
 static void rouse_monitor(void)
 {
     if (load32(&waitgroup_pool.monitor_dozes)) {
@@ -107,8 +100,7 @@ static bool hire(void)
 void waitgroup_staff(void)
 {
     struct pool *const pool = &waitgroup_pool;
-    const bool has_room =
-        pool->workers[ROLE_SEARCHING].length == 0 && active_workers() < pool->cpus;
+    const bool has_room = pool->workers[ROLE_SEARCHING].length == 0 && active_workers() < seats();
     bool starved = false;
     publish(&pool->demand, has_room ? DEMAND_WANTED : DEMAND_MET);
     if (has_room && any_task_is_queued()) {
@@ -117,7 +109,7 @@ void waitgroup_staff(void)
         starved = !hire();
     }
     publish(&pool->starved, starved);
-    publish(&pool->surplus, active_workers() > pool->cpus);
+    publish(&pool->surplus, active_workers() > seats());
     if (starved || active_workers() > 0)
         rouse_monitor();
 }
@@ -173,8 +165,10 @@ static void stop_in_child(void)
                 free(worker);
         }
     }
-    for (uint32_t i = 0; i < load32(&pool->queue_count); i++)
+    for (uint32_t i = 0; i < load32(&pool->queue_count); i++) {
         waitgroup_clear_queue(&pool->queues[i]);
+        pool->queues[i].owed = 0;
+    }
     waitgroup_caller.worker = NULL;
     pool->volunteers = (struct list){0};
     pool->threads = 0;

@@ -7,14 +7,15 @@
 
 #include <stdlib.h>
 
-#define LONGEST_REST SECOND
-#define FIRST_GAP    MICROSECOND
-#define LONGEST_GAP  (16 * MICROSECOND)
-#define SEARCH_NAP   (50 * MICROSECOND)
+#define LONGEST_REST   SECOND
+#define FIRST_GAP      MICROSECOND
+#define LONGEST_GAP    (16 * MICROSECOND)
+#define THEFT_INTERVAL (4 * MICROSECOND)
+#define SEARCH_NAP     (50 * MICROSECOND)
 
 enum {
     LARGEST_THEFT = 256,
-    FAIRNESS_PERIOD = 61, /* tasks between turns for another queue, so that none starves */
+    FAIRNESS_PERIOD = 256,
 };
 
 /* What only the worker's own thread uses. */
@@ -22,6 +23,7 @@ struct shift {
     struct worker *worker;
     uint32_t next_victim;
     uint32_t tasks_run;
+    uint64_t last_theft;
     struct spin spin; /* since it last had a task */
 };
 
@@ -101,6 +103,9 @@ static bool spin_for(struct spin *spin, uint64_t nanoseconds)
  * The search goes on as long as they do, since a worker at rest would cost each a wake-up. */
 static bool search(struct shift *shift, struct task *task)
 {
+    /* Tiny tasks are worth stealing only in bulk. */
+    while (waitgroup_now() < shift->last_theft + THEFT_INTERVAL && spin_for(&shift->spin, 0)) {
+    }
     for (uint64_t gap = FIRST_GAP;;) {
         const enum sighting sighting = look_around(shift, task);
         if (sighting == STOLE_A_TASK)
@@ -116,12 +121,12 @@ static bool search(struct shift *shift, struct task *task)
     }
 }
 
-/* Takes up an active role, or rests if the CPUs have enough workers without this one. */
+/* Takes up an active role, or rests if the seats are taken without this worker. */
 static enum role report(struct worker *worker, enum role wish)
 {
     lock_pool();
     waitgroup_set_role(worker, wish);
-    if (active_workers() > waitgroup_pool.cpus)
+    if (active_workers() > seats())
         waitgroup_set_role(worker, ROLE_IDLE);
     waitgroup_staff();
     const enum role role = load32(&worker->role);
@@ -129,26 +134,63 @@ static enum role report(struct worker *worker, enum role wish)
     return role;
 }
 
+/* Marks a task done, and takes the next from this worker's queue if it may go on.
+ *
+ * A done would take the group's cache line from its spawner. So when the next task is of the same
+ * group, and keeps it open anyway, the done is only noted in the queue. The last of the series
+ * pays for all, unless the monitor has. */
+static inline bool finish_and_take(const struct worker *worker, bool may_take, struct task *task)
+{
+    struct queue *const queue = waitgroup_caller.queue;
+    waitgroup_t *const group = task->group;
+    int32_t dones = 1;
+
+    queue_lock(queue);
+    const bool taken = may_take && load32(&worker->role) == ROLE_RUNNING &&
+                       !load32(&waitgroup_pool.surplus) && queue_take_oldest(queue, task);
+    if (queue->owed == 0 || queue->owed_group == group) {
+        dones += queue->owed;
+        queue->owed_group = group;
+        queue->owed = taken && task->group == group ? dones : 0;
+        dones -= queue->owed;
+    }
+    queue_unlock(queue);
+
+    if (dones > 0)
+        waitgroup_add(group, -dones);
+    return taken;
+}
+
+/* Runs `task` and those that follow it in this worker's queue. Returns true when another queue is
+ * due a turn, so that tasks which respawn themselves starve nobody. */
+static bool run_series(struct shift *shift, struct task task)
+{
+    bool turn_is_due;
+    do {
+        call_task(task);
+        turn_is_due = ++shift->tasks_run % FAIRNESS_PERIOD == 0;
+    } while (finish_and_take(shift->worker, !turn_is_due, &task));
+    return turn_is_due;
+}
+
 /* Returns the role that the worker leaves off in. */
-static enum role run_tasks(struct shift *shift, struct task *task)
+static enum role run_tasks(struct shift *shift, struct task task)
 {
     struct worker *const worker = shift->worker;
     for (;;) {
-        run_task(task);
+        const bool turn_is_due = run_series(shift, task);
         const enum role role = load32(&worker->role);
         if (role == ROLE_GONE)
             return role;
         /* While tasks block, the next one likely will too, and need not wait to be found out. */
         if (role == ROLE_BLOCKED && load32(&waitgroup_pool.tasks_block) &&
-            take_from_anywhere(shift, task))
+            take_from_anywhere(shift, &task))
             continue;
         if ((role != ROLE_RUNNING || load32(&waitgroup_pool.surplus)) &&
             report(worker, ROLE_RUNNING) != ROLE_RUNNING)
             return ROLE_IDLE;
-
-        const bool fair_turn = ++shift->tasks_run % FAIRNESS_PERIOD == 0;
-        if (!(fair_turn && take_from_anywhere(shift, task)) &&
-            !take_oldest(waitgroup_caller.queue, task))
+        if (!(turn_is_due ? take_from_anywhere(shift, &task)
+                          : take_oldest(waitgroup_caller.queue, &task)))
             return report(worker, ROLE_SEARCHING);
     }
 }
@@ -161,12 +203,13 @@ static enum role find_work(struct shift *shift)
         return report(shift->worker, ROLE_IDLE);
     waitgroup_spin_end(&shift->spin, true);
     shift->spin = (struct spin){0};
+    shift->last_theft = waitgroup_now();
 
     lock_pool();
     waitgroup_set_role(shift->worker, ROLE_RUNNING);
     waitgroup_staff();
     unlock_pool();
-    return run_tasks(shift, &task);
+    return run_tasks(shift, task);
 }
 
 static enum role rest(struct worker *worker)

@@ -118,6 +118,12 @@ void waitgroup_spin_end(const struct spin *spin, bool released)
         habit.patience = at_most(2 * habit.patience + BASE_PATIENCE, SHORT_WAIT);
 }
 
+void waitgroup_pause_until(uint64_t deadline)
+{
+    while (waitgroup_now() < deadline)
+        cpu_relax();
+}
+
 /* nanosleep would be a cancellation point. */
 void waitgroup_nap(uint64_t nanoseconds)
 {

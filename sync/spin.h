@@ -22,6 +22,9 @@ bool waitgroup_spin(struct spin *spin, uint64_t deadline);
 /* Learns from a wait that has ended, for the calling thread's next one. */
 void waitgroup_spin_end(const struct spin *spin, bool released);
 
+/* Keeps the CPU until `deadline`, which is microseconds away. */
+void waitgroup_pause_until(uint64_t deadline);
+
 /* Sleeps for a moment. For loops that wait on something that wakes nobody. */
 void waitgroup_nap(uint64_t nanoseconds);
 

@@ -104,7 +104,7 @@ void *waitgroup_run_monitor(void *unused)
         if (helped > 0)
             store32(&pool->helped, helped - 1);
         if (found || helped == 1 || load32(&pool->starved) || active_workers() > seats())
-            waitgroup_staff();
+            waitgroup_staff(PLACE_ANYWHERE);
         if (load32(&pool->starved))
             wake_volunteers();
         if (waitgroup_now() >= next_tidy) {

@@ -39,6 +39,7 @@ struct worker {
     struct link link;
     atomic32_t role; /* an idle worker sleeps on it */
     uint32_t queue;
+    bool steered; /* its hirer has narrowed its CPU affinity */
     struct probe probe;
 };
 
@@ -62,6 +63,7 @@ struct pool {
     atomic32_t surplus;     /* more workers are active than there are seats */
     atomic32_t starved;     /* a worker was needed and could not be had */
     atomic32_t tasks_block; /* every running worker was blocked when the monitor last looked */
+    atomic32_t cpus;
     atomic32_t queue_count; /* it never shrinks */
     atomicptr_t stack_size;
 
@@ -71,7 +73,7 @@ struct pool {
     /* Under the mutex. */
     _Alignas(2 * CACHE_LINE) struct list workers[ROLE_GONE];
     struct list volunteers;
-    uint32_t cpus, threads, max_threads;
+    uint32_t threads, max_threads;
     uint32_t claims[MOST_QUEUES / 2]; /* active workers on each queue */
     bool has_monitor;
     atomic32_t monitor_dozes; /* it sleeps on this, with no deadline while it is set */
@@ -110,7 +112,8 @@ static inline size_t active_workers(void)
 /* How many workers may be active. An outside thread that runs tasks takes a CPU too. */
 static inline uint32_t seats(void)
 {
-    return waitgroup_pool.cpus - (waitgroup_pool.cpus > 1 && load32(&waitgroup_pool.helped));
+    const uint32_t cpus = load32(&waitgroup_pool.cpus);
+    return cpus - (cpus > 1 && load32(&waitgroup_pool.helped));
 }
 
 /* A store of the same value would still take the cache line away from its readers. */
@@ -132,8 +135,9 @@ static inline void call_task(struct task task)
 
 void waitgroup_set_role(struct worker *worker, enum role role);
 
-/* Follows every change of roles: brings `demand` up to date, and hires if tasks are queued. */
-void waitgroup_staff(void);
+/* Follows every change of roles: brings `demand` up to date, and hires if tasks are queued.
+ * `placement` says whether the caller is leaving its CPU to the new worker or keeping it. */
+void waitgroup_staff(enum placement placement);
 
 /* Lets an idle worker go, unless it is the last and a task has just come. */
 void waitgroup_retire(struct worker *worker);

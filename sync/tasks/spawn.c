@@ -94,10 +94,10 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
 
     if (waitgroup_caller.worker) {
         waitgroup_set_role(waitgroup_caller.worker, waiting ? ROLE_WAITING : ROLE_RUNNING);
-        waitgroup_staff();
+        waitgroup_staff(waiting ? PLACE_HERE : PLACE_ELSEWHERE);
     } else if (waiting && load32(&waitgroup_pool.helped) && any_task_is_in_sight()) {
         store32(&waitgroup_pool.helped, 0);
-        waitgroup_staff();
+        waitgroup_staff(PLACE_HERE);
     }
     unlock_pool();
 }
@@ -107,6 +107,7 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
 static int stand_aside(struct wait *wait, bool may_help)
 {
     struct volunteer volunteer = {.group = wait->group};
+    wait->spin.exhausted |= any_task_is_in_sight();
     report_wait(may_help ? &volunteer : NULL, true);
     int result;
     do

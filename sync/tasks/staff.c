@@ -87,17 +87,21 @@ static int create_worker(void)
 }
 
 /* The worker that rested last is hired first, so that the others run out their time and leave. */
-static bool hire(void)
+static bool hire(enum placement placement)
 {
     struct worker *const worker = (struct worker *)waitgroup_pool.workers[ROLE_IDLE].first;
     if (!worker)
         return create_worker() == 0;
+    /* Linux often wakes a thread on a busy CPU although another is idle, and takes
+     * milliseconds to part the two. */
+    worker->steered =
+        load32(&waitgroup_pool.cpus) > 1 && waitgroup_steer(&worker->probe, placement);
     start_searching(worker);
     waitgroup_unpark_all(&worker->role, false);
     return true;
 }
 
-void waitgroup_staff(void)
+void waitgroup_staff(enum placement placement)
 {
     struct pool *const pool = &waitgroup_pool;
     const bool has_room = pool->workers[ROLE_SEARCHING].length == 0 && active_workers() < seats();
@@ -106,7 +110,7 @@ void waitgroup_staff(void)
     if (has_room && any_task_is_queued()) {
         /* If this fails, the monitor tries again at each tick, so spawners need not. */
         publish(&pool->demand, DEMAND_MET);
-        starved = !hire();
+        starved = !hire(placement);
     }
     publish(&pool->starved, starved);
     publish(&pool->surplus, active_workers() > seats());
@@ -118,7 +122,7 @@ void waitgroup_meet_demand(void)
 {
     lock_pool();
     if (load32(&waitgroup_pool.demand) == DEMAND_WANTED)
-        waitgroup_staff();
+        waitgroup_staff(PLACE_ELSEWHERE);
     unlock_pool();
 }
 
@@ -128,7 +132,7 @@ void waitgroup_retire(struct worker *worker)
     if (pool->threads == 1) {
         store32(&pool->demand, DEMAND_STOPPED);
         if (any_task_is_queued()) {
-            waitgroup_staff();
+            waitgroup_staff(PLACE_ANYWHERE);
             return;
         }
         rouse_monitor();
@@ -203,9 +207,10 @@ static int open_pool(void)
 static int start_threads(void)
 {
     struct pool *const pool = &waitgroup_pool;
-    pool->cpus = waitgroup_count_cpus();
+    const uint32_t cpus = waitgroup_count_cpus();
+    store32(&pool->cpus, cpus);
     const uint32_t queues =
-        pool->cpus < MOST_QUEUES / QUEUES_PER_CPU ? pool->cpus * QUEUES_PER_CPU : MOST_QUEUES;
+        cpus < MOST_QUEUES / QUEUES_PER_CPU ? cpus * QUEUES_PER_CPU : MOST_QUEUES;
     if (queues > load32(&pool->queue_count))
         store32(&pool->queue_count, queues);
 
@@ -214,7 +219,7 @@ static int start_threads(void)
     if (error == 0)
         error = create_worker();
     if (error == 0)
-        waitgroup_staff();
+        waitgroup_staff(PLACE_ANYWHERE);
     return error;
 }
 

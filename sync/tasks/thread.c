@@ -25,12 +25,35 @@ static bool find_process_cpus(cpu_mask_t mask)
     return sched_getaffinity(getpid(), sizeof(cpu_mask_t), mask) == 0;
 }
 
-void waitgroup_adopt_thread(const char *name)
+bool waitgroup_steer(const struct probe *probe, enum placement placement)
 {
     cpu_mask_t mask;
-    prctl(PR_SET_NAME, name);
+    const int saved = errno;
+    const int cpu = sched_getcpu();
+    bool steered = placement != PLACE_ANYWHERE && cpu >= 0 && find_process_cpus(mask);
+    if (steered) {
+        CPU_CLR_S((size_t)cpu, sizeof mask, mask);
+        if (placement == PLACE_HERE) {
+            CPU_ZERO_S(sizeof mask, mask);
+            CPU_SET_S((size_t)cpu, sizeof mask, mask);
+        }
+        steered = sched_setaffinity((pid_t)probe->id, sizeof mask, mask) == 0;
+    }
+    errno = saved;
+    return steered;
+}
+
+void waitgroup_unsteer(void)
+{
+    cpu_mask_t mask;
     if (find_process_cpus(mask))
         sched_setaffinity(0, sizeof mask, mask);
+}
+
+void waitgroup_adopt_thread(const char *name)
+{
+    prctl(PR_SET_NAME, name);
+    waitgroup_unsteer();
 }
 
 uint32_t waitgroup_count_cpus(void)
@@ -76,6 +99,16 @@ static bool wants_a_cpu(long id)
 void waitgroup_adopt_thread(const char *name)
 {
     (void)name;
+}
+
+bool waitgroup_steer(const struct probe *probe, enum placement placement)
+{
+    (void)probe, (void)placement;
+    return false;
+}
+
+void waitgroup_unsteer(void)
+{
 }
 
 uint32_t waitgroup_count_cpus(void)

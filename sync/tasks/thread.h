@@ -32,6 +32,13 @@ struct probe {
 
 /* Aims `probe` at the calling thread. */
 void waitgroup_aim_probe(struct probe *probe);
+
+/* Keeps the probed thread on or off the caller's CPU until it calls waitgroup_unsteer. Returns
+ * whether it did. */
+enum placement { PLACE_ANYWHERE, PLACE_HERE, PLACE_ELSEWHERE };
+bool waitgroup_steer(const struct probe *probe, enum placement placement);
+void waitgroup_unsteer(void);
+
 bool waitgroup_is_blocked(struct probe *probe);
 
 #endif

@@ -10,8 +10,12 @@
 #define LONGEST_REST   SECOND
 #define FIRST_GAP      MICROSECOND
 #define LONGEST_GAP    (16 * MICROSECOND)
-#define THEFT_INTERVAL (4 * MICROSECOND)
+#define THEFT_INTERVAL (4 * MICROSECOND) /* tiny tasks are worth stealing only in bulk */
 #define SEARCH_NAP     (50 * MICROSECOND)
+
+#ifndef SEARCH_BUDGET
+#define SEARCH_BUDGET (30 * MICROSECOND)
+#endif
 
 enum {
     LARGEST_THEFT = 256,
@@ -24,7 +28,6 @@ struct shift {
     uint32_t next_victim;
     uint32_t tasks_run;
     uint64_t last_theft;
-    struct spin spin; /* since it last had a task */
 };
 
 static struct queue *next_victim(struct shift *shift)
@@ -90,31 +93,29 @@ static enum sighting look_around(struct shift *shift, struct task *task)
     return sighting;
 }
 
-static bool spin_for(struct spin *spin, uint64_t nanoseconds)
-{
-    const uint64_t until = deadline_after(nanoseconds);
-    while (waitgroup_spin(spin, NO_DEADLINE))
-        if (spin->last >= until)
-            return true;
-    return false;
-}
-
 /* Each look takes a cache line from a spawner, so looks thin out while spawners serve themselves.
- * The search goes on as long as they do, since a worker at rest would cost each a wake-up. */
+ * The search goes on as long as they do, since a worker at rest would cost each a wake-up.
+ *
+ * A searcher never yields: it could then sit behind a busy thread for milliseconds while the pool
+ * counts on it. With one CPU it does not spin either. */
 static bool search(struct shift *shift, struct task *task)
 {
-    /* Tiny tasks are worth stealing only in bulk. */
-    while (waitgroup_now() < shift->last_theft + THEFT_INTERVAL && spin_for(&shift->spin, 0)) {
-    }
-    for (uint64_t gap = FIRST_GAP;;) {
+    const uint64_t budget = load32(&waitgroup_pool.cpus) > 1 ? SEARCH_BUDGET : 0;
+    if (budget > 0)
+        waitgroup_pause_until(shift->last_theft + THEFT_INTERVAL);
+
+    for (uint64_t spent = 0, gap = FIRST_GAP;;) {
         const enum sighting sighting = look_around(shift, task);
         if (sighting == STOLE_A_TASK)
             return true;
-        if (!spin_for(&shift->spin, gap)) {
-            if (sighting == SAW_NOTHING)
-                return false;
-            if (gap == LONGEST_GAP)
-                waitgroup_nap(SEARCH_NAP);
+        if (spent < budget) {
+            const uint64_t pause = sighting == SAW_NOTHING ? FIRST_GAP : gap;
+            waitgroup_pause_until(deadline_after(pause));
+            spent += pause;
+        } else if (sighting == SAW_NOTHING) {
+            return false;
+        } else if (gap > FIRST_GAP) {
+            waitgroup_nap(SEARCH_NAP);
         }
         if (sighting == SAW_FRESH_TASKS && gap < LONGEST_GAP)
             gap *= 2;
@@ -128,7 +129,7 @@ static enum role report(struct worker *worker, enum role wish)
     waitgroup_set_role(worker, wish);
     if (active_workers() > seats())
         waitgroup_set_role(worker, ROLE_IDLE);
-    waitgroup_staff();
+    waitgroup_staff(load32(&worker->role) == ROLE_IDLE ? PLACE_ANYWHERE : PLACE_ELSEWHERE);
     const enum role role = load32(&worker->role);
     unlock_pool();
     return role;
@@ -198,16 +199,17 @@ static enum role run_tasks(struct shift *shift, struct task task)
 static enum role find_work(struct shift *shift)
 {
     struct task task;
+    if (shift->worker->steered)
+        waitgroup_unsteer();
+    shift->worker->steered = false;
     waitgroup_caller.queue = &waitgroup_pool.queues[shift->worker->queue];
     if (!search(shift, &task))
         return report(shift->worker, ROLE_IDLE);
-    waitgroup_spin_end(&shift->spin, true);
-    shift->spin = (struct spin){0};
     shift->last_theft = waitgroup_now();
 
     lock_pool();
     waitgroup_set_role(shift->worker, ROLE_RUNNING);
-    waitgroup_staff();
+    waitgroup_staff(PLACE_ELSEWHERE);
     unlock_pool();
     return run_tasks(shift, task);
 }

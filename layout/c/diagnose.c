@@ -1,4 +1,5 @@
 /* libclang's errors, and what to do about the usual ones. */
+#include <fnmatch.h>
 #include <glob.h>
 #include <string.h>
 #include <unistd.h>
@@ -58,12 +59,23 @@ static void advise_on_header(struct unit *unit, struct refusal *refusal, bool in
             refusal->cause);
 }
 
-static void add_error(struct unit *unit, CXDiagnostic diagnostic)
+/* Of the attributes that only gcc knows, these two can change a layout. */
+static bool drops_layout_attribute(const char *warning)
+{
+    return fnmatch("unknown attribute '?(__)@(copy|scalar_storage_order)?(__)'*", warning,
+                   FNM_EXTMATCH) == 0;
+}
+
+static void add_diagnostic(struct unit *unit, CXDiagnostic diagnostic)
 {
     const CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     const struct position position = c_position(unit, location);
     const struct refusal refusal = {{position.file->name, position.line},
                                     c_keep(&unit->arena, clang_getDiagnosticSpelling(diagnostic))};
+
+    const bool is_error = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+    if (!is_error && !(c_is_gcc(unit) && drops_layout_attribute(refusal.cause)))
+        return;
 
     /* An error that is in no file is in the flags, and bears on everything. */
     if (clang_getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal || !position.file->handle) {
@@ -75,7 +87,7 @@ static void add_error(struct unit *unit, CXDiagnostic diagnostic)
         unit->fatal = fatal;
     } else {
         unit->errors = grow(unit->errors, unit->error_count, sizeof *unit->errors);
-        unit->errors[unit->error_count++] = (struct parse_error){position, refusal};
+        unit->errors[unit->error_count++] = (struct parse_error){position, refusal, !is_error};
     }
 }
 
@@ -115,8 +127,7 @@ void c_diagnose(struct unit *unit)
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit->tree);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics) && !unit->fatal; i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
-        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
-            add_error(unit, diagnostic);
+        add_diagnostic(unit, diagnostic);
         clang_disposeDiagnostic(diagnostic);
     }
     clang_disposeDiagnosticSet(diagnostics);

@@ -178,7 +178,8 @@ static void report_other_errors(const struct walk *walk)
     size_t count = 0;
     for (size_t i = 0; i < unit->error_count; i++) {
         const struct refusal *refusal = &unit->errors[i].refusal;
-        if (!walk->is_error_shown[i] && count++ < MAX_ERRORS_SHOWN)
+        if (!walk->is_error_shown[i] && !unit->errors[i].concerns_types_only &&
+            count++ < MAX_ERRORS_SHOWN)
             reading_add_problem(reading, refusal->place, NULL, "%s", refusal->cause);
     }
     if (count > MAX_ERRORS_SHOWN)

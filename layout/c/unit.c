@@ -162,7 +162,6 @@ static struct flags flags_for(struct unit *unit)
     const char *const first[] = {
         "-xc",
         arena_printf(&unit->arena, "--target=%s", triple),
-        "-w",
         "-ferror-limit=1000",
         "-fbracket-depth=512", /* past the engine's limit, which refuses one type and not the file
                                 */
@@ -178,6 +177,11 @@ static struct flags flags_for(struct unit *unit)
     if (source->built_for == reading->target)
         flags_append(&flags, source->machine_flags.items, source->machine_flags.count);
     flags_append(&flags, unit->reader->request->flags, unit->reader->request->flag_count);
+
+    /* Last, so that no -Werror makes errors of warnings. */
+    flags_add(&flags, "-Wno-everything");
+    flags_add(&flags, "-Wno-error");
+    flags_add(&flags, "-Wunknown-attributes");
 
     /* By itself, clang looks here only if the cross gcc is installed as well as the headers. */
     flags_add(&flags, arena_printf(&unit->arena, "-idirafter/usr/%s/include", triple));

@@ -76,6 +76,7 @@ struct position {
 struct parse_error {
     struct position position;
     struct refusal refusal;
+    bool concerns_types_only; /* so it goes unreported elsewhere */
 };
 
 struct unit {

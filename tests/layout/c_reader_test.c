@@ -143,6 +143,7 @@ static void what_cannot_be_exact_is_refused_and_the_rest_reported(void **state)
         {"struct bad { unknown_t a; };", "unknown type name"},
         {"typedef unknown_t t; struct bad { t a; };", "unknown type name"},
         {"struct bad { struct bad again; };", "incomplete type"},
+        {"struct __attribute__((copy((struct good *)0))) bad { char a; };", "unknown attribute"},
         {"struct bad { char a[0x7fffffff], b; };", "too large"},
         {"struct __attribute__((ms_struct)) bad { char a : 1; int b : 1; };", "does not model"},
         {"struct bad { char pad[64 - sizeof(struct good)]; };", "a constant measures"},
@@ -209,6 +210,7 @@ static void flags_apply_but_cannot_switch_the_target(void **state)
         number_at(type_named(RUN("--json", X86, "a.h", "--", "-DN=2", "-fshort-enums"), "struct s"),
                   "size"),
         3);
+    assert_int_equal(RUN(X86, "a.h", "--", "-DN=2", "-Werror=padded", "-Werror")->status, 0);
     assert_has(RUN(X86, "a.h", "--", "-DN=2", "-m32")->err, "use --target instead");
     assert_has(RUN(X86, "a.h", "--", "-DN=2", "-fno-such-flag")->err, "unknown argument");
 }

@@ -129,6 +129,8 @@ SET_PARTNER = PARTNER=$$(ci/targets partner $(or $(CROSS),native)) || exit; \
               export PARTNER="$${PARTNER:-$(RUN) $(BUILD)/tests/programs/partner}"
 NAME_RUNNER = echo "runner: $(or $(filter qemu-%,$(firstword $(RUN))),native)"
 
+FAILING_CALLS := pthread_create malloc calloc realloc aligned_alloc
+
 $(BUILD)/tests/%.o: EXTRA_CFLAGS += $(CMOCKA_CFLAGS)
 $(BUILD)/tests/waitgroup_test.o: EXTRA_CFLAGS += \
     -DEXPECT_SHARING=$(if $(LIBATOMIC)$(filter-out futex,$(PARK)),0,1)
@@ -136,8 +138,10 @@ $(BUILD)/tests/waitgroup_test.o: EXTRA_CFLAGS += \
 $(BUILD)/tests/programs/%: $(BUILD)/tests/programs/%.o $(WAITGROUP)
 	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
 
-$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(BUILD)/tests/support.o $(WAITGROUP)
-	$(LINK) $^ $(EXTRA_LIBS) $(CMOCKA_LIBS) $(LIBS) -o $@
+$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(call objects,tests/support.c tests/failures.c) \
+    $(WAITGROUP)
+	$(LINK) $^ $(foreach call,$(FAILING_CALLS),-Wl,--wrap=$(call)) \
+	    $(CMOCKA_LIBS) $(LIBS) -o $@
 
 test: $(TESTS) $(BUILD)/tests/programs/partner
 	@$(NAME_RUNNER)
@@ -173,11 +177,14 @@ embedding: $(BUILD)/tests/programs/embedding
 # are gathered in one section. It always runs on the host.
 
 MODEL         := build/model
-MODEL_SOURCES := sync/waitgroup.c $(wildcard tests/model/*.c)
-MODEL_CALLS   := calloc free
+MODEL_SOURCES := $(filter-out $(addprefix %/,clock.c fatal.c spin.c thread.c barrier.c),$(SYNC_SOURCES)) \
+                 $(wildcard tests/model/*.c)
+MODEL_CALLS   := malloc calloc realloc aligned_alloc free pthread_mutex_lock pthread_mutex_unlock \
+                 pthread_key_create pthread_setspecific
 MODEL_CFLAGS  := -std=c11 -D_GNU_SOURCE -I. -Iinclude -O1 -g -fno-pic -fsanitize=thread \
                  --param=tsan-instrument-func-entry-exit=0 -fno-zero-initialized-in-bss \
                  '-D__thread=__attribute__((section("model_locals")))' -Wno-attributes \
+                 -DSEARCH_BUDGET=0 -DNOTIFIER_BUCKET_BITS=5 -DQUEUES_PER_CPU=2 -DMOST_QUEUES=4 \
                  $(foreach call,$(MODEL_CALLS),-D$(call)=model_$(call))
 
 $(MODEL)/%.o: %.c $(wildcard include/*.h sync/*.h sync/*/*.h tests/model/*.h)

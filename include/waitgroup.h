@@ -135,7 +135,8 @@ WAITGROUP_API waitgroup_errgroup_t *waitgroup_errgroup_new(uint32_t limit);
 WAITGROUP_API void waitgroup_errgroup_free(waitgroup_errgroup_t *group);
 
 /* Spawns fn(arg), and returns as waitgroup_go does. It blocks while the group is full, except in
- * one of the group's own tasks: there it returns at once, and the new task waits for its turn. */
+ * one of the group's own tasks: there it returns at once, and the new task waits for its turn.
+ * So it does in any task while the pool cannot grow. */
 WAITGROUP_API int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg);
 
 /* The same, but it returns EBUSY if the group is full. */
@@ -193,8 +194,8 @@ WAITGROUP_API bool waitgroup_notify_cancel(waitgroup_notification_t *notificatio
  * with no locked instruction, and a waiter pays to gather the counts.
  *
  * Ordering, freeing and reuse are as for waitgroup_t. An add and its done may be on different
- * threads, and a thread may exit with counts outstanding. A total below zero or above 2^30 - 1
- * aborts, at the latest in the next wait. No call is async-signal-safe. */
+ * threads, and a thread may exit with counts outstanding. A wait that finds a total below zero or
+ * above 2^30 - 1 aborts; a 32-bit build sees totals modulo 2^32. No call is async-signal-safe. */
 typedef struct waitgroup_wide waitgroup_wide_t;
 
 /* Returns NULL when out of memory. */

@@ -23,6 +23,12 @@ static inline void list_prepend(struct list *list, struct link *link)
     list->length++;
 }
 
+static inline void list_append(struct list *list, struct link *link)
+{
+    list_prepend(list, link);
+    list->first = link->next;
+}
+
 static inline void list_remove(struct list *list, struct link *link)
 {
     link->next->previous = link->previous;

@@ -2,7 +2,7 @@
  * share a bucket wake each other, which the contract allows. */
 #include "sync/clock.h"
 #include "sync/compiler.h"
-#include "sync/fatal.h"
+#include "sync/fork.h"
 #include "sync/park.h"
 
 #include <errno.h>
@@ -30,17 +30,12 @@ static void reset_buckets(void)
     pthread_condattr_destroy(&monotonic);
 }
 
-static void create_buckets(void)
-{
-    reset_buckets();
-    if (pthread_atfork(NULL, NULL, reset_buckets))
-        FATAL("cannot register a fork handler");
-}
+ON_FORK(NULL, NULL, reset_buckets)
 
 static struct bucket *lock_bucket(const atomic32_t *cell)
 {
     static pthread_once_t created = PTHREAD_ONCE_INIT;
-    pthread_once(&created, create_buckets);
+    pthread_once(&created, reset_buckets);
     struct bucket *const bucket = &buckets[(uintptr_t)cell / sizeof *cell % BUCKET_COUNT];
     pthread_mutex_lock(&bucket->mutex);
     return bucket;

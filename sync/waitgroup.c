@@ -180,13 +180,13 @@ static bool is_over(const struct wait *wait, uint64_t word)
     return count_in(word) == 0 || (wait->joined && round_in(word) != wait->round);
 }
 
-/* Raises `flags` in the round that `word` shows. Fails if that round ends first. */
+/* Raises `flags` in the round that `word` shows. Fails rather than raise them in another. */
 static bool raise_flags(waitgroup_t *group, uint64_t word, uint64_t flags)
 {
-    const uint32_t round = round_in(word);
+    const uint64_t first = word;
     while ((word & flags) != flags && !cas64(word_of(group), word, word | flags)) {
         word = load64(word_of(group));
-        if (count_in(word) == 0 || round_in(word) != round)
+        if (count_in(first) == 0 || count_in(word) == 0 || round_in(word) != round_in(first))
             return false;
     }
     return true;

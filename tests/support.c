@@ -89,6 +89,11 @@ pthread_t start_thread(void *(*run)(void *), void *arg)
     return thread;
 }
 
+void go(waitgroup_t *group, void (*fn)(void *), void *arg)
+{
+    CHECK(waitgroup_go(group, fn, arg) == 0);
+}
+
 pid_t thread_id(void)
 {
     return (pid_t)syscall(SYS_gettid);
@@ -113,13 +118,66 @@ bool is_asleep(pid_t thread)
     return true;
 }
 
-int count_threads(void)
+static int survey_library_threads(long *switches)
 {
-    glob_t tasks;
-    CHECK(glob("/proc/self/task/*", GLOB_NOSORT, NULL, &tasks) == 0);
-    const int count = (int)tasks.gl_pathc;
-    globfree(&tasks);
+    glob_t files;
+    int count = 0;
+    CHECK(glob("/proc/self/task/*/status", GLOB_NOSORT, NULL, &files) == 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        FILE *const file = fopen(files.gl_pathv[i], "r");
+        char line[256];
+        const bool ours = file && fgets(line, sizeof line, file) && strstr(line, "\twg-");
+        count += ours;
+        while (ours && fgets(line, sizeof line, file))
+            if (strstr(line, "ctxt_switches:"))
+                *switches += atol(strchr(line, ':') + 1);
+        if (file)
+            fclose(file);
+    }
+    globfree(&files);
     return count;
+}
+
+int count_library_threads(void)
+{
+    return survey_library_threads(&(long){0});
+}
+
+long count_library_switches(void)
+{
+    long switches = 0;
+    survey_library_threads(&switches);
+    return switches;
+}
+
+size_t resident_bytes(void)
+{
+    size_t pages = 0;
+    FILE *const file = fopen("/proc/self/statm", "r");
+    CHECK(file && fscanf(file, "%*u %zu", &pages) == 1);
+    fclose(file);
+    return pages * page_size();
+}
+
+void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+bool is_sanitized(void)
+{
+    return __sanitizer_set_death_callback;
+}
+
+/* An emulator shows its guest's name in /proc/self/exe, but not under another spelling. */
+bool is_emulated(void)
+{
+    char program[256] = "";
+    return readlink("/proc/thread-self/exe", program, sizeof program - 1) > 0 &&
+           strstr(program, "/qemu-");
+}
+
+void skip_unless_forks_can_start_threads(void)
+{
+    if (is_sanitized() || is_emulated())
+        skip();
 }
 
 void on_signal(int signal, void (*handler)(int))
@@ -185,6 +243,7 @@ static pid_t fork_into(void (*body)(void *), void *arg, int error_output)
     dup2(error_output, STDERR_FILENO);
     alarm(100);
     body(arg);
+    fflush(NULL);
     _exit(EXIT_SUCCESS);
 }
 
@@ -203,6 +262,11 @@ pid_t start_child(void (*body)(void *), void *arg)
 void assert_child_succeeds(pid_t child)
 {
     assert_int_equal(status_of(child), 0);
+}
+
+void run_in_child(void **state)
+{
+    assert_child_succeeds(start_child((void (*)(void *)) * state, NULL));
 }
 
 void assert_aborts(void (*body)(void *), void *arg, const char *message)

@@ -24,6 +24,13 @@ int map_at_residue_0(void **state);
 int map_at_residue_4(void **state);
 int unmap_group(void **state);
 
+/* Runs a test in a process of its own, so that it has a pool of its own. */
+#define IN_A_CHILD(test)                                                                           \
+    {                                                                                              \
+#test, run_in_child, NULL, NULL, (void *)(test)                                            \
+    }
+void run_in_child(void **state);
+
 /* Makes any touch of the group's page a fault, and undoes that. */
 void forbid(waitgroup_t *group);
 void allow(waitgroup_t *group);
@@ -46,9 +53,26 @@ uint64_t cpu_time(clockid_t clock);
 _Noreturn void check_failed(const char *condition, const char *file, int line);
 
 pthread_t start_thread(void *(*run)(void *), void *arg);
+void go(waitgroup_t *group, void (*fn)(void *), void *arg);
 pid_t thread_id(void);
 bool is_asleep(pid_t thread);
-int count_threads(void);
+
+/* The library's own threads, and how often they have been woken or preempted in all. */
+int count_library_threads(void);
+long count_library_switches(void);
+
+/* While these are set, pthread_create fails; and malloc, calloc, realloc and aligned_alloc. */
+extern atomic_bool threads_fail, allocations_fail;
+extern atomic_long allocations;
+
+/* What the process has resident now. */
+size_t resident_bytes(void);
+
+/* Sanitizers and emulators add memory of their own, and cannot follow every fork. */
+bool is_sanitized(void);
+bool is_emulated(void);
+void skip_unless_forks_can_start_threads(void);
+
 void keep_to_one_cpu(void);
 
 /* Signal only the thread that was created last: when a handler returns, qemu-i386 7.2 gives the

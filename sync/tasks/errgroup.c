@@ -1,7 +1,7 @@
 /* Groups with errors: a wait group, a wrapper that keeps each task's result, and a limit.
  *
  * Under a limit, each pool task holds one of `limit` turns. When its function returns it runs the
- * backlog, and only then gives the turn up. Only a task that holds a turn adds to the backlog, so
+ * backlog, and only then gives the turn up. The backlog grows only while all turns are taken, so
  * some turn always outlives it, and that task's count keeps the group open for it. */
 #include "sync/clock.h"
 #include "sync/tasks/spawn.h"
@@ -66,11 +66,11 @@ static void run_checked(waitgroup_t *tasks, task_fn_t *fn, void *arg)
         waitgroup_errgroup_cancel(group);
 }
 
-/* Gives up a turn, unless `next` is given and the backlog has a task for it. */
+/* Passes a turn to the next task of the backlog, or gives it up. */
 static bool pass_turn(waitgroup_errgroup_t *group, struct task *next)
 {
     queue_lock(&group->backlog);
-    const bool passed = next && queue_take_oldest(&group->backlog, next);
+    const bool passed = queue_take_oldest(&group->backlog, next);
     const bool makes_room = !passed && group->turns-- == group->limit;
     queue_unlock(&group->backlog);
     if (makes_room)
@@ -100,10 +100,10 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
         return waitgroup_spawn(&group->tasks, disguised, arg, run_checked);
 
     queue_lock(&group->backlog);
-    const bool has_turn = group->turns < group->limit;
     int error = 0;
-    if (has_turn) {
-        if (++group->turns == group->limit)
+    if (group->turns < group->limit) {
+        error = waitgroup_spawn(&group->tasks, disguised, arg, run_turn);
+        if (error == 0 && ++group->turns == group->limit)
             waitgroup_add(&group->full, 1);
     } else if (!may_defer) {
         error = EBUSY;
@@ -113,9 +113,6 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
         error = ENOMEM;
     }
     queue_unlock(&group->backlog);
-
-    if (has_turn && (error = waitgroup_spawn(&group->tasks, disguised, arg, run_turn)) != 0)
-        pass_turn(group, NULL);
     return error;
 }
 
@@ -131,9 +128,13 @@ int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *
         return error;
     /* A blocked spawn is counted, so that a wait cannot slip in between two tasks. */
     waitgroup_add(&group->tasks, 1);
-    do
-        waitgroup_wait(&group->full);
-    while ((error = offer(group, fn, arg, false)) == EBUSY);
+    do {
+        /* The tasks that hold the turns may need this very thread, if no other can be had. */
+        const bool may_defer = waitgroup_has_no_stand_in();
+        if (!may_defer)
+            waitgroup_wait_for(&group->full, 50 * MILLISECOND);
+        error = offer(group, fn, arg, may_defer);
+    } while (error == EBUSY);
     waitgroup_done(&group->tasks);
     return error;
 }

@@ -81,9 +81,10 @@ void *waitgroup_run_monitor(void *unused)
 {
     struct pool *const pool = &waitgroup_pool;
     uint64_t tick = FIRST_TICK, next_tidy = deadline_after(SECOND);
-    waitgroup_adopt_thread("waitgroup-watch");
+    waitgroup_name_thread("wg-monitor");
 
     lock_pool();
+    waitgroup_use_cpus(&pool->cpu_mask);
     while (pool->threads > 0) {
         pay_owed_dones();
         const bool dozes = active_workers() == 0 && !load32(&pool->starved);

@@ -3,6 +3,7 @@
  * looks at the groups in the marked buckets, and calls back for those whose round is over. */
 #include "sync/clock.h"
 #include "sync/core.h"
+#include "sync/fork.h"
 #include "sync/park.h"
 #include "sync/tasks/thread.h"
 
@@ -28,7 +29,6 @@ static struct {
     notification_t *due; /* their rounds are over, but they can still be cancelled */
     size_t pending;
     bool has_thread;
-    int fork_handler_error;
 } notifier;
 
 static uint32_t bucket_of(const waitgroup_t *group)
@@ -137,7 +137,7 @@ static void unlock_notifier(void)
 /* It exits after a second with nothing pending. */
 static void *run_notifier(void *unused)
 {
-    waitgroup_adopt_thread("waitgroup-notify");
+    waitgroup_name_thread("wg-notifier");
     lock_notifier();
     for (uint64_t until = NO_DEADLINE; notifier.pending > 0 || waitgroup_now() < until;) {
         const uint32_t rings = load32(&notifier.bell);
@@ -170,21 +170,7 @@ static void cancel_all_in_child(void)
     unlock_notifier();
 }
 
-static void set_up_notifier(void)
-{
-    notifier.fork_handler_error =
-        pthread_atfork(lock_notifier, unlock_notifier, cancel_all_in_child);
-    waitgroup_set_watch_hook(mark_and_ring);
-}
-
-/* The first lock of the notifier. A fork must never find it held and no handler in place. */
-static int open_notifier(void)
-{
-    static pthread_once_t set_up = PTHREAD_ONCE_INIT;
-    pthread_once(&set_up, set_up_notifier);
-    lock_notifier();
-    return notifier.fork_handler_error;
-}
+ON_FORK(lock_notifier, unlock_notifier, cancel_all_in_child)
 
 /* ---- The interface ---- */
 
@@ -199,8 +185,10 @@ int waitgroup_notify(waitgroup_t *group, waitgroup_notification_t *notification,
         return 0;
     }
 
-    int error = open_notifier();
-    if (error == 0 && !notifier.has_thread) {
+    int error = 0;
+    lock_notifier();
+    if (!notifier.has_thread) {
+        waitgroup_set_watch_hook(mark_and_ring);
         error = waitgroup_start_thread(run_notifier, NULL, 0);
         notifier.has_thread = error == 0;
     }
@@ -219,7 +207,7 @@ int waitgroup_notify(waitgroup_t *group, waitgroup_notification_t *notification,
 
 bool waitgroup_notify_cancel(waitgroup_notification_t *notification)
 {
-    open_notifier();
+    lock_notifier();
     const bool was_pending = notification->link;
     if (was_pending)
         detach(notification);

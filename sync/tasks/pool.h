@@ -41,6 +41,7 @@ struct worker {
     uint32_t queue;
     bool steered; /* its hirer has narrowed its CPU affinity */
     struct probe probe;
+    struct cpu_mask usual_cpus;
 };
 
 /* An untimed wait that could run a task of its group, if no thread can be had for it. */
@@ -51,7 +52,10 @@ struct volunteer {
 
 /* A thread keeps to one queue, but queues belong to no thread, so none is lost when one exits.
  * The first half serve the workers, and the second half all other threads. */
-enum { QUEUES_PER_CPU = 4, MOST_QUEUES = 256 };
+#ifndef QUEUES_PER_CPU
+#define QUEUES_PER_CPU 4
+#define MOST_QUEUES    256
+#endif
 
 enum { HELP_TICKS = 2 };
 
@@ -60,8 +64,9 @@ struct pool {
 
     /* Written under the mutex, and read anywhere. */
     atomic32_t demand;
-    atomic32_t surplus;     /* more workers are active than there are seats */
-    atomic32_t starved;     /* a worker was needed and could not be had */
+    atomic32_t surplus; /* more workers are active than there are seats */
+    atomic32_t starved; /* a worker was needed and could not be had */
+    atomic32_t last_hire_failed;
     atomic32_t tasks_block; /* every running worker was blocked when the monitor last looked */
     atomic32_t cpus;
     atomic32_t queue_count; /* it never shrinks */
@@ -75,6 +80,7 @@ struct pool {
     struct list volunteers;
     uint32_t threads, max_threads;
     uint32_t claims[MOST_QUEUES / 2]; /* active workers on each queue */
+    struct cpu_mask cpu_mask;         /* the process's, when the pool started */
     bool has_monitor;
     atomic32_t monitor_dozes; /* it sleeps on this, with no deadline while it is set */
 };

@@ -13,7 +13,7 @@ enum { FIRST_CAPACITY = 16 };
 void waitgroup_await_queue(struct queue *queue)
 {
     struct spin spin = {0};
-    while (!queue_try_lock(queue)) {
+    while (load32(&queue->locked) || !queue_try_lock(queue)) {
         if (!waitgroup_spin(&spin, NO_DEADLINE))
             waitgroup_nap(20 * MICROSECOND);
     }
@@ -40,6 +40,18 @@ bool waitgroup_grow_queue(struct queue *queue, size_t length)
     queue->ring = ring;
     queue->capacity = capacity;
     return true;
+}
+
+void waitgroup_move_oldest(struct queue *from, struct queue *to, size_t count)
+{
+    if (!queue_reserve(to, count))
+        return;
+    const size_t length = queue_length(to);
+    for (size_t i = 0; i < count; i++)
+        *queue_at(to, length + i) = *queue_at(from, i);
+    storeptr(&to->length, length + count);
+    from->oldest += count;
+    storeptr(&from->length, queue_length(from) - count);
 }
 
 void waitgroup_clear_queue(struct queue *queue)

@@ -34,6 +34,9 @@ struct queue {
 void waitgroup_await_queue(struct queue *queue);
 bool waitgroup_grow_queue(struct queue *queue, size_t length);
 
+/* Moves `count` tasks, or none when out of memory. */
+void waitgroup_move_oldest(struct queue *from, struct queue *to, size_t count);
+
 /* Drops the tasks and frees the ring. */
 void waitgroup_clear_queue(struct queue *queue);
 

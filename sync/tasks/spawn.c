@@ -1,6 +1,7 @@
 /* Tasks go into the calling thread's queue, and its untimed waits take them back, newest first. */
 #include "sync/tasks/spawn.h"
 
+#include "sync/clock.h"
 #include "sync/core.h"
 #include "sync/tasks/pool.h"
 
@@ -8,6 +9,8 @@
 
 /* How far a wait looks into a queue, where other groups' tasks may lie on top. */
 enum { USUAL_DEPTH = 8 };
+
+#define LONGEST_POLL (200 * MICROSECOND)
 
 /* ---- Waiting ---- */
 
@@ -88,7 +91,7 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
 {
     lock_pool();
     if (volunteer && waiting)
-        list_prepend(&waitgroup_pool.volunteers, &volunteer->link);
+        list_append(&waitgroup_pool.volunteers, &volunteer->link);
     else if (volunteer)
         list_remove(&waitgroup_pool.volunteers, &volunteer->link);
 
@@ -119,8 +122,8 @@ static int stand_aside(struct wait *wait, bool may_help)
 
 static NOINLINE int wait_for_others(struct wait *wait, bool may_help)
 {
-    /* An outside thread that cannot help has no seat to give up. */
-    if (!may_help && !waitgroup_caller.worker)
+    /* An outside thread that cannot help has no seat to give up, and a poll is too short to. */
+    if (!may_help && (!waitgroup_caller.worker || wait->deadline < deadline_after(LONGEST_POLL)))
         return waitgroup_finish_wait(wait);
 
     /* The first step joins the round, and never sleeps. */
@@ -146,6 +149,11 @@ static int wait_and_help(struct wait *wait)
     if (may_help && help(wait, queue, USUAL_DEPTH) && waitgroup_try_wait(wait->group))
         return 0;
     return wait_for_others(wait, may_help);
+}
+
+bool waitgroup_has_no_stand_in(void)
+{
+    return waitgroup_caller.worker && load32(&waitgroup_pool.last_hire_failed);
 }
 
 /* ---- Spawning ---- */

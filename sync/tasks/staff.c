@@ -1,4 +1,5 @@
 /* How many workers there are and what each is doing. */
+#include "sync/fork.h"
 #include "sync/park.h"
 #include "sync/tasks/pool.h"
 
@@ -60,6 +61,9 @@ static void start_searching(struct worker *worker)
         if (claims[i] < claims[worker->queue])
             worker->queue = i;
     waitgroup_set_role(worker, ROLE_SEARCHING);
+    /* Its rest must not count as time blocked. */
+    worker->probe.time = waitgroup_now();
+    worker->probe.blocked = false;
 }
 
 static int create_worker(void)
@@ -72,9 +76,10 @@ static int create_worker(void)
     errno = saved;
     if (!worker)
         return ENOMEM;
-    *worker = (struct worker){.role = ROLE_GONE};
+    *worker = (struct worker){.role = ROLE_GONE, .steered = true, .usual_cpus = pool->cpu_mask};
 
-    /* The thread takes the mutex before it looks at its role. */
+    /* The thread takes the mutex before it looks at its role, and then drops the affinity that it
+     * has inherited. */
     const int error =
         waitgroup_start_thread(waitgroup_run_worker, worker, 2 * loadptr(&pool->stack_size));
     if (error) {
@@ -94,8 +99,8 @@ static bool hire(enum placement placement)
         return create_worker() == 0;
     /* Linux often wakes a thread on a busy CPU although another is idle, and takes
      * milliseconds to part the two. */
-    worker->steered =
-        load32(&waitgroup_pool.cpus) > 1 && waitgroup_steer(&worker->probe, placement);
+    worker->steered = load32(&waitgroup_pool.cpus) > 1 &&
+                      waitgroup_steer(&worker->probe, placement, &worker->usual_cpus);
     start_searching(worker);
     waitgroup_unpark_all(&worker->role, false);
     return true;
@@ -111,6 +116,7 @@ void waitgroup_staff(enum placement placement)
         /* If this fails, the monitor tries again at each tick, so spawners need not. */
         publish(&pool->demand, DEMAND_MET);
         starved = !hire(placement);
+        publish(&pool->last_hire_failed, starved);
     }
     publish(&pool->starved, starved);
     publish(&pool->surplus, active_workers() > seats());
@@ -182,32 +188,24 @@ static void stop_in_child(void)
     unlock_everything();
 }
 
-static int fork_handler_error;
+ON_FORK(lock_everything, unlock_everything, stop_in_child)
 
-static void register_fork_handlers(void)
-{
-    fork_handler_error = pthread_atfork(lock_everything, unlock_everything, stop_in_child);
-}
+/* ---- Starting and settings ---- */
 
-/* The first lock of the pool. A fork must never find the mutex held and no handler in place. */
-static int open_pool(void)
+/* Set here, because an initializer would put the whole pool in the library's file. */
+static void lock_pool_with_defaults(void)
 {
-    static pthread_once_t registered = PTHREAD_ONCE_INIT;
-    pthread_once(&registered, register_fork_handlers);
     lock_pool();
     if (waitgroup_pool.max_threads == 0) {
         waitgroup_pool.max_threads = DEFAULT_MAX_THREADS;
         storeptr(&waitgroup_pool.stack_size, DEFAULT_STACK);
     }
-    return fork_handler_error;
 }
-
-/* ---- Starting and settings ---- */
 
 static int start_threads(void)
 {
     struct pool *const pool = &waitgroup_pool;
-    const uint32_t cpus = waitgroup_count_cpus();
+    const uint32_t cpus = waitgroup_find_cpus(&pool->cpu_mask);
     store32(&pool->cpus, cpus);
     const uint32_t queues =
         cpus < MOST_QUEUES / QUEUES_PER_CPU ? cpus * QUEUES_PER_CPU : MOST_QUEUES;
@@ -225,9 +223,8 @@ static int start_threads(void)
 
 int waitgroup_start_pool(void)
 {
-    int error = open_pool();
-    if (error == 0 && waitgroup_pool.threads == 0)
-        error = start_threads();
+    lock_pool_with_defaults();
+    const int error = waitgroup_pool.threads == 0 ? start_threads() : 0;
     unlock_pool();
     return error;
 }
@@ -236,7 +233,7 @@ int waitgroup_set_max_threads(uint32_t count)
 {
     if (count == 0)
         return EINVAL;
-    open_pool();
+    lock_pool_with_defaults();
     waitgroup_pool.max_threads = count;
     unlock_pool();
     return 0;
@@ -246,7 +243,7 @@ int waitgroup_set_stack_size(size_t bytes)
 {
     if (bytes < LEAST_STACK || bytes > MOST_STACK)
         return EINVAL;
-    open_pool();
+    lock_pool_with_defaults();
     const bool running = waitgroup_pool.threads > 0;
     if (!running)
         storeptr(&waitgroup_pool.stack_size, bytes);

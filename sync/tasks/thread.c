@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+enum state { STATE_UNKNOWN, STATE_RUNNABLE, STATE_ASLEEP };
+
 #ifdef __linux__
 
 #include <fcntl.h>
@@ -16,50 +18,53 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-/* Room for the most CPUs that a kernel can be built for: a smaller mask would be refused. */
-typedef cpu_set_t cpu_mask_t[8192 / CPU_SETSIZE];
-
-/* The main thread's mask stands for the process; the caller's may be pinned for its own ends. */
-static bool find_process_cpus(cpu_mask_t mask)
-{
-    return sched_getaffinity(getpid(), sizeof(cpu_mask_t), mask) == 0;
-}
-
-bool waitgroup_steer(const struct probe *probe, enum placement placement)
-{
-    cpu_mask_t mask;
-    const int saved = errno;
-    const int cpu = sched_getcpu();
-    bool steered = placement != PLACE_ANYWHERE && cpu >= 0 && find_process_cpus(mask);
-    if (steered) {
-        CPU_CLR_S((size_t)cpu, sizeof mask, mask);
-        if (placement == PLACE_HERE) {
-            CPU_ZERO_S(sizeof mask, mask);
-            CPU_SET_S((size_t)cpu, sizeof mask, mask);
-        }
-        steered = sched_setaffinity((pid_t)probe->id, sizeof mask, mask) == 0;
-    }
-    errno = saved;
-    return steered;
-}
-
-void waitgroup_unsteer(void)
-{
-    cpu_mask_t mask;
-    if (find_process_cpus(mask))
-        sched_setaffinity(0, sizeof mask, mask);
-}
-
-void waitgroup_adopt_thread(const char *name)
+void waitgroup_name_thread(const char *name)
 {
     prctl(PR_SET_NAME, name);
-    waitgroup_unsteer();
 }
 
-uint32_t waitgroup_count_cpus(void)
+static bool get_affinity(long id, struct cpu_mask *mask)
 {
-    cpu_mask_t mask;
-    return find_process_cpus(mask) ? (uint32_t)CPU_COUNT_S(sizeof mask, mask) : 1;
+    const int saved = errno;
+    const bool done = sched_getaffinity((pid_t)id, sizeof *mask, (cpu_set_t *)mask) == 0;
+    errno = saved;
+    return done;
+}
+
+/* An empty mask is refused, and changes nothing. */
+static bool set_affinity(long id, const struct cpu_mask *mask)
+{
+    const int saved = errno;
+    const bool done = sched_setaffinity((pid_t)id, sizeof *mask, (const cpu_set_t *)mask) == 0;
+    errno = saved;
+    return done;
+}
+
+/* The main thread's mask stands for the process; the caller's may be narrow for its own ends. */
+uint32_t waitgroup_find_cpus(struct cpu_mask *mask)
+{
+    return get_affinity(getpid(), mask) ? (uint32_t)CPU_COUNT_S(sizeof *mask, (cpu_set_t *)mask)
+                                        : 1;
+}
+
+void waitgroup_use_cpus(const struct cpu_mask *mask)
+{
+    set_affinity(0, mask);
+}
+
+bool waitgroup_steer(const struct probe *probe, enum placement placement, struct cpu_mask *usual)
+{
+    if (placement == PLACE_ANYWHERE || !get_affinity(probe->id, usual))
+        return false;
+    const size_t word_bits = 8 * sizeof *usual->bits,
+                 words = sizeof usual->bits / sizeof *usual->bits;
+    const size_t cpu = (size_t)sched_getcpu();
+    struct cpu_mask narrow;
+    for (size_t i = 0; i < words; i++) {
+        const unsigned long here = i == cpu / word_bits ? 1UL << cpu % word_bits : 0;
+        narrow.bits[i] = usual->bits[i] & (placement == PLACE_HERE ? here : ~here);
+    }
+    return set_affinity(probe->id, &narrow);
 }
 
 struct stack waitgroup_find_stack(void)
@@ -80,39 +85,43 @@ static long own_thread_id(void)
 }
 
 /* The state follows the name, which is in brackets and may itself hold any character. */
-static bool wants_a_cpu(long id)
+static enum state state_of(long id)
 {
     char path[48], line[64];
     snprintf(path, sizeof path, "/proc/self/task/%ld/stat", id);
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return false;
+        return STATE_UNKNOWN;
     const ssize_t length = read(file, line, sizeof line - 1);
     close(file);
     line[length > 0 ? length : 0] = '\0';
     const char *const name_end = strrchr(line, ')');
-    return name_end && strncmp(name_end, ") R", 3) == 0;
+    if (!name_end)
+        return STATE_UNKNOWN;
+    return strncmp(name_end, ") R", 3) == 0 ? STATE_RUNNABLE : STATE_ASLEEP;
 }
 
 #else
 
-void waitgroup_adopt_thread(const char *name)
+void waitgroup_name_thread(const char *name)
 {
     (void)name;
 }
 
-bool waitgroup_steer(const struct probe *probe, enum placement placement)
+void waitgroup_use_cpus(const struct cpu_mask *mask)
 {
-    (void)probe, (void)placement;
+    (void)mask;
+}
+
+bool waitgroup_steer(const struct probe *probe, enum placement placement, struct cpu_mask *usual)
+{
+    (void)probe, (void)placement, (void)usual;
     return false;
 }
 
-void waitgroup_unsteer(void)
+uint32_t waitgroup_find_cpus(struct cpu_mask *mask)
 {
-}
-
-uint32_t waitgroup_count_cpus(void)
-{
+    (void)mask;
     const long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (uint32_t)count : 1;
 }
@@ -127,10 +136,10 @@ static long own_thread_id(void)
     return 0;
 }
 
-static bool wants_a_cpu(long id)
+static enum state state_of(long id)
 {
     (void)id;
-    return false;
+    return STATE_UNKNOWN;
 }
 
 #endif
@@ -168,15 +177,21 @@ void waitgroup_aim_probe(struct probe *probe)
     pthread_getcpuclockid(pthread_self(), &probe->clock);
 }
 
-/* A thread that has used little CPU is blocked, unless the kernel says that it is only waiting for
- * its turn. Where the kernel does not say, more threads are the safe error. */
+/* A thread that has used little CPU is blocked, unless it is only waiting for its turn. Where the
+ * kernel does not say which, it takes a span in which any runnable thread would have had one. */
 bool waitgroup_is_blocked(struct probe *probe)
 {
-    struct timespec used = {0, 0};
-    clock_gettime(probe->clock, &used);
-    const struct probe last = *probe;
-    probe->time = waitgroup_now();
-    probe->cpu_time = (uint64_t)used.tv_sec * SECOND + (uint64_t)used.tv_nsec;
-    const bool busy = 4 * (probe->cpu_time - last.cpu_time) >= probe->time - last.time;
-    return !busy && !wants_a_cpu(probe->id);
+    struct timespec clock = {0, 0};
+    clock_gettime(probe->clock, &clock);
+    const uint64_t cpu_time = (uint64_t)clock.tv_sec * SECOND + (uint64_t)clock.tv_nsec;
+    const uint64_t used = cpu_time - probe->cpu_time;
+    const uint64_t span = waitgroup_now() - probe->time;
+
+    const enum state state = 4 * used >= span ? STATE_RUNNABLE : state_of(probe->id);
+    if (state == STATE_UNKNOWN && span < 20 * MILLISECOND)
+        return probe->blocked;
+    probe->blocked = state == STATE_UNKNOWN ? 50 * used < span : state == STATE_ASLEEP;
+    probe->time += span;
+    probe->cpu_time = cpu_time;
+    return probe->blocked;
 }

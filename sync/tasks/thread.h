@@ -11,11 +11,16 @@
  * default. Returns 0 or an errno value. */
 int waitgroup_start_thread(void *(*run)(void *), void *arg, size_t stack);
 
-/* Called by such a thread: gives it a name, and frees it from its creator's CPU affinity. */
-void waitgroup_adopt_thread(const char *name);
+void waitgroup_name_thread(const char *name);
 
-/* How many CPUs the process may use. */
-uint32_t waitgroup_count_cpus(void);
+/* Room for the most CPUs that a kernel can be built for: a smaller mask would be refused. */
+struct cpu_mask {
+    unsigned long bits[1024 / sizeof(unsigned long)];
+};
+
+/* Finds the CPUs that the process may use, and returns how many there are. */
+uint32_t waitgroup_find_cpus(struct cpu_mask *mask);
+void waitgroup_use_cpus(const struct cpu_mask *mask);
 
 /* The calling thread's stack; empty if it is not known. */
 struct stack {
@@ -27,18 +32,18 @@ struct stack waitgroup_find_stack(void);
 struct probe {
     long id;
     clockid_t clock;
-    uint64_t time, cpu_time; /* at the last look */
+    uint64_t time, cpu_time; /* at the last verdict */
+    bool blocked;
 };
 
 /* Aims `probe` at the calling thread. */
 void waitgroup_aim_probe(struct probe *probe);
 
-/* Keeps the probed thread on or off the caller's CPU until it calls waitgroup_unsteer. Returns
+bool waitgroup_is_blocked(struct probe *probe);
+
+/* Keeps the probed thread on or off the caller's CPU, and saves the mask that undoes it. Returns
  * whether it did. */
 enum placement { PLACE_ANYWHERE, PLACE_HERE, PLACE_ELSEWHERE };
-bool waitgroup_steer(const struct probe *probe, enum placement placement);
-void waitgroup_unsteer(void);
-
-bool waitgroup_is_blocked(struct probe *probe);
+bool waitgroup_steer(const struct probe *probe, enum placement placement, struct cpu_mask *usual);
 
 #endif

@@ -62,12 +62,8 @@ static bool steal(struct queue *victim, struct task *task)
     const bool taken = queue_take_oldest(victim, task);
     /* Only a try, because two thieves could be robbing each other. */
     if (queue_length(victim) > 1 && queue_try_lock(own)) {
-        size_t count = queue_length(victim) / 2;
-        count = count < LARGEST_THEFT ? count : LARGEST_THEFT;
-        struct task moved;
-        if (queue_reserve(own, count))
-            while (count-- > 0 && queue_take_oldest(victim, &moved))
-                queue_push(own, moved);
+        const size_t half = queue_length(victim) / 2;
+        waitgroup_move_oldest(victim, own, half < LARGEST_THEFT ? half : LARGEST_THEFT);
         queue_unlock(own);
     }
     queue_unlock(victim);
@@ -200,7 +196,7 @@ static enum role find_work(struct shift *shift)
 {
     struct task task;
     if (shift->worker->steered)
-        waitgroup_unsteer();
+        waitgroup_use_cpus(&shift->worker->usual_cpus);
     shift->worker->steered = false;
     waitgroup_caller.queue = &waitgroup_pool.queues[shift->worker->queue];
     if (!search(shift, &task))
@@ -232,7 +228,7 @@ void *waitgroup_run_worker(void *worker)
 {
     struct shift shift = {.worker = worker};
     waitgroup_caller = (struct caller){.worker = worker, .shielded = true};
-    waitgroup_adopt_thread("waitgroup");
+    waitgroup_name_thread("wg-worker");
     lock_pool();
     waitgroup_aim_probe(&shift.worker->probe);
     unlock_pool();

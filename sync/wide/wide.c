@@ -17,7 +17,7 @@
  * gatherer missed. A done that was seen touches only its own tally from then on, and one that was
  * missed keeps the group from reaching zero, so a successful wait may free the group. */
 #include "sync/clock.h"
-#include "sync/fatal.h"
+#include "sync/fork.h"
 #include "sync/wide/barrier.h"
 #include "sync/wide/ledger.h"
 
@@ -45,7 +45,7 @@ static struct {
     struct list ledgers;
     size_t groups_made;
     pthread_key_t exit_key;
-    bool may_be_private;
+    bool is_set_up, may_be_private;
 } wide;
 
 /* A thread with no ledger looks here and finds nothing, which spares the fast path a test. */
@@ -115,13 +115,7 @@ static void spill_others_in_child(void)
     unlock_wide();
 }
 
-/* ThreadSanitizer learns of a done from the core, so under it every count goes there. */
-static void set_up_wide(void)
-{
-    wide.may_be_private = pthread_atfork(lock_wide, unlock_wide, spill_others_in_child) == 0 &&
-                          !DETECTOR_PRESENT && waitgroup_enable_barrier() &&
-                          pthread_key_create(&wide.exit_key, spill_at_thread_exit) == 0;
-}
+ON_FORK(lock_wide, unlock_wide, spill_others_in_child)
 
 /* ---- Counting ---- */
 
@@ -238,9 +232,10 @@ static void begin_wait(waitgroup_wide_t *group)
 {
     lock_wide();
     group->waiters++;
-    store32(&group->direct, true);
     if (group->biased)
         gather(group);
+    /* Not before: dones at the core, whose adds were still private, could use up the bias. */
+    store32(&group->direct, true);
     unlock_wide();
     if (waitgroup_count(&group->core) >= BIAS)
         FATAL("counter overflow");
@@ -281,13 +276,16 @@ bool waitgroup_wide_try_wait(waitgroup_wide_t *group)
 
 waitgroup_wide_t *waitgroup_wide_new(void)
 {
-    static pthread_once_t set_up = PTHREAD_ONCE_INIT;
-    pthread_once(&set_up, set_up_wide);
     waitgroup_wide_t *const group = aligned_alloc(_Alignof(waitgroup_wide_t), sizeof *group);
     if (!group)
         return NULL;
-    /* An odd factor scatters the groups, yet no 2^n made in a row collide in a table of 2^n. */
     lock_wide();
+    /* ThreadSanitizer learns of a done from the core, so under it every count goes there. */
+    if (!wide.is_set_up)
+        wide.may_be_private = !DETECTOR_PRESENT && waitgroup_enable_barrier() &&
+                              pthread_key_create(&wide.exit_key, spill_at_thread_exit) == 0;
+    wide.is_set_up = true;
+    /* An odd factor scatters the groups, yet no 2^n made in a row collide in a table of 2^n. */
     *group = (waitgroup_wide_t){.hash = wide.groups_made++ * 0x9e3779b1U,
                                 .direct = !wide.may_be_private};
     unlock_wide();

@@ -1,7 +1,7 @@
 // checker [PREFIX [EXTRA]]: explores every schedule of the scenarios whose names start with PREFIX,
 // allowing each EXTRA preemptions beyond its own bound. With TRACE set in the environment, a
 // failure also prints the steps that led to it.
-#include "tests/model/system.hpp"
+#include "tests/model/calls.hpp"
 
 #include <cstdlib>
 #include <sstream>
@@ -25,17 +25,14 @@ struct Schedule : rl::test_suite<Schedule, 1> {
         memcpy(globals.start, initial_globals, globals.size());
         memory.start_schedule();
         os.start_schedule(*current);
-        for (Event &event : events) {
-            event.signalled = false;
-            event.order.iteration_begin();
-        }
+        reset_calls();
     }
 
     static void thread(unsigned)
     {
-        locals.start_thread();
+        os.begin_thread();
         current->run();
-        os.leave();
+        os.end_thread();
     }
 
     static void after()
@@ -52,6 +49,7 @@ static uint64_t explore(const scenario &subject, unsigned extra)
     rl::test_params params;
     params.search_type = preemptions >= UNBOUNDED ? rl::sched_full : rl::sched_bound;
     params.context_bound = preemptions;
+    params.execution_depth_limit = 5000;
     params.progress_stream = &nowhere;
     params.output_stream = getenv("TRACE") ? &std::cout : &nowhere;
     current = &subject;
@@ -86,7 +84,7 @@ int main(int argc, char **argv)
            "schedules");
     unsigned long long schedules = 0;
     unsigned passed = 0;
-    for (const scenario *table : {core_scenarios}) {
+    for (const scenario *table : {core_scenarios, task_scenarios, wide_scenarios}) {
         for (const scenario *subject = table; subject->name; subject++) {
             if (strncmp(subject->name, prefix, strlen(prefix)) == 0) {
                 schedules += explore(*subject, extra);

@@ -1,4 +1,5 @@
-// What the checker's two halves share: memory.hpp models memory, and system.hpp the kernel.
+// What the checker's parts share: memory.hpp models memory, system.hpp the kernel, and calls.hpp
+// the functions that the code under test calls.
 #pragma once
 
 #include "tests/model/model.h"
@@ -42,7 +43,6 @@ struct Section {
 
 extern "C" char __start_model_data[], __stop_model_data[];
 extern "C" char __start_model_locals[], __stop_model_locals[];
-inline __attribute__((used, section("model_locals"))) char never_an_empty_section;
 inline const Section globals{__start_model_data, __stop_model_data};
 inline const Section thread_locals{__start_model_locals, __stop_model_locals};
 

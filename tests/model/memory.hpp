@@ -22,13 +22,14 @@ class Memory
     // Blocks are never reused within a schedule, so a freed one stays recognizable.
     void *allocate(size_t size)
     {
-        const size_t rounded = (size + 63) / 64 * 64;
-        if (heap_used + 64 + rounded > sizeof heap)
+        constexpr size_t alignment = 128;
+        const size_t rounded = (size + alignment - 1) / alignment * alignment;
+        if (heap_used + alignment + rounded > sizeof heap)
             model_fail("the model's heap is full");
-        char *const block = heap + heap_used + 64;
+        char *const block = heap + heap_used + alignment;
         memcpy(block - sizeof size, &size, sizeof size);
         memset(block, 0, size);
-        heap_used += 64 + rounded;
+        heap_used += alignment + rounded;
         return block;
     }
 
@@ -137,7 +138,7 @@ class Memory
     static constexpr size_t capacity = 1 << 16;
 
   private:
-    alignas(64) char heap[capacity];
+    alignas(128) char heap[capacity];
     Shadow heap_shadow[capacity], global_shadow[capacity];
     Cell cells[128];
     size_t heap_used, cell_count;
@@ -145,6 +146,8 @@ class Memory
 };
 
 inline Memory memory;
+
+inline void end_naps();
 
 // The library claims to need no sequential consistency, so the model grants none.
 inline rl::memory_order weakened(int order, rl::memory_order strongest)
@@ -172,6 +175,7 @@ template <typename T> void model_store(T *address, T value, int order)
 {
     memory.atomically(address, [&](Memory::Atomic &atomic, uint64_t base) {
         atomic.store(value - base, weakened(order, rl::mo_release), $);
+        end_naps();
         return 0;
     });
 }
@@ -248,6 +252,26 @@ void __tsan_write_range(void *address, size_t size)
 
 void __tsan_init()
 {
+}
+
+void *model_malloc(size_t size)
+{
+    return memory.allocate(size);
+}
+
+void *model_aligned_alloc(size_t, size_t size)
+{
+    return memory.allocate(size);
+}
+
+void *model_realloc(void *old, size_t size)
+{
+    void *const block = memory.allocate(size);
+    if (old) {
+        memcpy(block, old, std::min(size, Memory::size_of(old)));
+        memory.release(old);
+    }
+    return block;
 }
 
 void *model_calloc(size_t count, size_t size)

@@ -25,7 +25,7 @@ struct scenario {
 };
 
 /* Tables that end with a null name. */
-extern const struct scenario core_scenarios[];
+extern const struct scenario core_scenarios[], task_scenarios[], wide_scenarios[];
 
 /* Starts a thread. Five can be alive at once. */
 void model_spawn(void (*run)(void *), void *arg);
@@ -36,6 +36,9 @@ unsigned model_choose(unsigned count);
 /* While time is stopped, timed sleeps do not expire just because all threads are blocked. A lost
  * wake-up is then a deadlock, even where a timer would have covered for it. */
 void model_stop_time(bool stopped);
+
+/* What the pool is told of the machine: one CPU, unless a scenario says otherwise. */
+void model_set_cpus(unsigned count);
 
 /* Signals between a scenario's threads. They order the schedule and the memory. */
 void model_signal(unsigned event);

@@ -19,6 +19,7 @@ class System
         early_timeouts = bounds.early_timeouts;
         runnable = 1;
         started = 0;
+        std::fill(std::begin(alive), std::end(alive), nullptr);
         for (Sleeper &sleeper : sleepers)
             sleeper.key = nullptr;
     }
@@ -36,10 +37,46 @@ class System
         rl::ctx().create_thread(run_thread, start);
     }
 
-    void leave()
+    // One key of thread-specific data is enough for the library.
+    void (*destructor)(void *);
+    void *specific[max_threads];
+
+    void begin_thread()
     {
-        if (--runnable == 0)
-            let_time_pass();
+        const rl::thread_id_t thread = current_thread()->index_;
+        locals.start_thread();
+        specific[thread] = nullptr;
+        alive[thread] = current_thread();
+    }
+
+    void end_thread()
+    {
+        const rl::thread_id_t thread = current_thread()->index_;
+        if (specific[thread])
+            destructor(specific[thread]);
+        alive[thread] = nullptr;
+        leave();
+    }
+
+    bool is_asleep(rl::thread_id_t thread) const
+    {
+        return sleepers[thread].key != nullptr;
+    }
+
+    // As if every thread ran a full fence where it stands.
+    void fence_every_thread()
+    {
+        rl::sync_var<max_threads> order;
+        for (int pass = 0; pass < 2; pass++)
+            for (rl::thread_info_base *thread : alive)
+                if (thread)
+                    order.acq_rel(thread);
+    }
+
+    // A nap ends when any atomic is written, or when no other thread can run.
+    void nap()
+    {
+        sleep(&memory, no_deadline);
     }
 
     // Whether this sleep ends at once, for no reason or because its deadline has come.
@@ -90,6 +127,14 @@ class System
 
     static void *run_thread(void *arg);
 
+    void leave()
+    {
+        if (--runnable == 0)
+            wake(&memory);
+        if (runnable == 0)
+            let_time_pass();
+    }
+
     rl::thread_id_t asleep() const
     {
         rl::thread_id_t count = 0;
@@ -130,6 +175,7 @@ class System
     }
 
     Sleeper sleepers[max_threads];
+    rl::thread_info_base *alive[max_threads];
     Start starts[16];
     size_t started;
     rl::thread_id_t runnable;
@@ -138,93 +184,17 @@ class System
 
 inline System os;
 
+inline void end_naps()
+{
+    os.wake(&memory);
+}
+
 inline void *System::run_thread(void *arg)
 {
     Start *const start = static_cast<Start *>(arg);
     start->order.acquire(current_thread());
-    locals.start_thread();
+    os.begin_thread();
     start->run(start->arg);
-    os.leave();
+    os.end_thread();
     return nullptr;
-}
-
-struct Event {
-    bool signalled;
-    rl::sync_var<max_threads> order;
-};
-
-inline Event events[8];
-
-extern "C" {
-void model_spawn(void (*run)(void *), void *arg)
-{
-    os.spawn(run, arg);
-}
-
-unsigned model_choose(unsigned count)
-{
-    return rl::rand(count);
-}
-
-void model_stop_time(bool stopped)
-{
-    os.time_stopped = stopped;
-}
-
-void model_signal(unsigned event)
-{
-    events[event].order.release(current_thread());
-    events[event].signalled = true;
-    os.wake(&events[event]);
-}
-
-void model_await(unsigned event)
-{
-    if (!events[event].signalled)
-        os.sleep(&events[event], no_deadline);
-    events[event].order.acquire(current_thread());
-}
-
-// ---- In place of sync/clock.c, fatal.c, park_*.c and spin.c ----
-
-uint64_t waitgroup_now()
-{
-    return os.now;
-}
-
-void waitgroup_abort(const char *line)
-{
-    model_fail(line);
-}
-
-bool waitgroup_park_can_share()
-{
-    return true;
-}
-
-void waitgroup_park(const uint32_t *cell, uint32_t expected, uint64_t deadline, bool)
-{
-    // Like the kernel, a compare-and-swap that fails sees the cell's latest value.
-    uint32_t latest = 0xdeadbeef;
-    model_cas(cell, &latest, latest, __ATOMIC_RELAXED);
-    if (latest == expected && !os.ends_early(deadline))
-        os.sleep(cell, deadline);
-}
-
-void waitgroup_unpark_all(const uint32_t *cell, bool)
-{
-    rl::ctx().sched();
-    locals.resume();
-    os.wake(cell);
-}
-
-// A spin only repeats a look at the group, as a spurious wake-up does.
-bool waitgroup_spin(void *, uint64_t)
-{
-    return false;
-}
-
-void waitgroup_spin_end(const void *, bool)
-{
-}
 }

@@ -53,6 +53,7 @@ static uint64_t explore(const scenario &subject, unsigned extra)
     params.progress_stream = &nowhere;
     params.output_stream = getenv("TRACE") ? &std::cout : &nowhere;
     current = &subject;
+    memory.start_scenario();
 
     if (!rl::simulate<Schedule>(params)) {
         printf("FAILED %s: %s\n", subject.name,

@@ -21,6 +21,17 @@
 
 constexpr rl::thread_id_t max_threads = 5;
 
+// Relacy treats each sleep as a yield, and for fairness holds the sleeper back until every other
+// thread has run, which hides most schedules. Nothing spins here, so fairness can go.
+#define WITHOUT_FAIRNESS(scheduler, info)                                                          \
+    template <>                                                                                    \
+    inline void rl::tree_search_scheduler<rl::scheduler<max_threads>, rl::info<max_threads>,       \
+                                          max_threads>::yield_priority(unsigned)                   \
+    {                                                                                              \
+    }
+WITHOUT_FAIRNESS(context_bound_scheduler, context_bound_scheduler_thread_info)
+WITHOUT_FAIRNESS(full_search_scheduler, tree_search_scheduler_thread_info)
+
 inline rl::thread_info_base *current_thread()
 {
     return rl::ctx().threadx_;

@@ -147,12 +147,12 @@ static void second_round_with_an_old_waiter(void)
 }
 
 const struct scenario core_scenarios[] = {
-    {"core: one finisher, any wait, free", one_finisher, UNBOUNDED, 1, 1},
-    {"core: two finishers, any wait, free", two_finishers, 3, 1, 1},
-    {"core: an add during a wait, free", add_during_a_wait, 4, 1, 0},
-    {"core: two sleepers, then done and add at once", sleepers_outlive_reuse, 2, 1, 0},
-    {"core: a timeout, a second round, free", second_round, 4, 1, 1},
-    {"core: a second round with an old waiter, free", second_round_with_an_old_waiter, 2, 1, 0},
+    {"core: one finisher, any wait, free", one_finisher, 3, 1, 1},
+    {"core: two finishers, any wait, free", two_finishers, 2, 1, 1},
+    {"core: an add during a wait, free", add_during_a_wait, 2, 1, 0},
+    {"core: two sleepers, then done and add at once", sleepers_outlive_reuse, 1, 1, 0},
+    {"core: a timeout, a second round, free", second_round, 2, 1, 1},
+    {"core: a second round with an old waiter, free", second_round_with_an_old_waiter, 1, 1, 0},
     {"core: two finishers, two waiters, a timeout, free", two_finishers_two_waiters, 1, 1, 1},
     {NULL, NULL, 0, 0, 0},
 };

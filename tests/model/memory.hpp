@@ -7,16 +7,27 @@
 class Memory
 {
   public:
+    // Relacy's atomics must get their first value before any thread starts, so some are made
+    // ahead: a margin more than the last schedule used.
     void start_schedule()
     {
         schedule++;
         heap_used = 0;
+        cells_made = cell_count ? std::min(cell_count + 12, std::size(cells)) : std::size(cells);
+        cell_count = 0;
+        for (size_t i = 0; i < cells_made; i++)
+            cells[i].atomic.emplace().store(0, rl::mo_relaxed, $);
     }
 
     void end_schedule()
     {
-        while (cell_count > 0)
-            cells[--cell_count].atomic.reset();
+        for (size_t i = 0; i < cells_made; i++)
+            cells[i].atomic.reset();
+    }
+
+    void start_scenario()
+    {
+        cell_count = 0;
     }
 
     // Blocks are never reused within a schedule, so a freed one stays recognizable.
@@ -75,7 +86,7 @@ class Memory
         return result;
     }
 
-    using Atomic = rl::generic_atomic<uint64_t, true>;
+    using Atomic = rl::generic_atomic<uint64_t, false>;
 
   private:
     struct Shadow {
@@ -119,18 +130,12 @@ class Memory
             if (cell.address < address + sizeof(T) && address < cell.address + cell.size)
                 model_fail("overlapping atomics");
         }
-        if (cell_count == std::size(cells))
+        if (cell_count == cells_made)
             model_fail("too many atomics for the model");
         Cell &cell = cells[cell_count++];
         cell.address = address;
         cell.size = sizeof(T);
         cell.base = *typed;
-
-        // The first value belongs to no thread, and every thread may read it.
-        rl::thread_info_base *const thread = current_thread();
-        const rl::timestamp_t time = std::exchange(thread->own_acq_rel_order_, 0);
-        cell.atomic.emplace();
-        thread->own_acq_rel_order_ = time;
         return cell;
     }
 
@@ -141,7 +146,7 @@ class Memory
     alignas(128) char heap[capacity];
     Shadow heap_shadow[capacity], global_shadow[capacity];
     Cell cells[128];
-    size_t heap_used, cell_count;
+    size_t heap_used, cell_count, cells_made;
     uint64_t schedule;
 };
 

@@ -34,7 +34,8 @@ void model_spawn(void (*run)(void *), void *arg);
 unsigned model_choose(unsigned count);
 
 /* While time is stopped, timed sleeps do not expire just because all threads are blocked. A lost
- * wake-up is then a deadlock, even where a timer would have covered for it. */
+ * wake-up is then a deadlock, even where a timer would have covered for it. If the scenario returns
+ * with time stopped, the schedule ends when the remaining threads all sleep. */
 void model_stop_time(bool stopped);
 
 /* What the pool is told of the machine: one CPU, unless a scenario says otherwise. */

@@ -3,6 +3,8 @@
 
 #include "tests/model/memory.hpp"
 
+#include <csetjmp>
+
 constexpr uint64_t no_deadline = UINT64_MAX;
 
 class System
@@ -14,7 +16,7 @@ class System
     void start_schedule(const scenario &bounds)
     {
         now = 1;
-        time_stopped = false;
+        time_stopped = dismissing = false;
         spurious_wakes = bounds.spurious_wakes;
         early_timeouts = bounds.early_timeouts;
         runnable = 1;
@@ -76,6 +78,7 @@ class System
     // A nap ends when any atomic is written, or when no other thread can run.
     void nap()
     {
+        current_thread()->last_yield_ = current_thread()->own_acq_rel_order_; // stale reads end
         sleep(&memory, no_deadline);
     }
 
@@ -105,6 +108,8 @@ class System
             rl::ctx().park_current_thread(false, false, false, $);
             locals.resume();
         }
+        if (dismissing)
+            longjmp(exits[current_thread()->index_], 1);
     }
 
     void wake(const void *key)
@@ -170,12 +175,22 @@ class System
                 earliest = sleeper.deadline;
         if (earliest != no_deadline && !time_stopped)
             advance_to(earliest);
+        else if (time_stopped && !alive[0])
+            dismiss_one();
         else if (asleep() > 0)
             model_fail("deadlock: a wake-up was lost");
     }
 
+    void dismiss_one()
+    {
+        dismissing = true;
+        wake_if([&](const Sleeper &) { return runnable == 0; });
+    }
+
     Sleeper sleepers[max_threads];
     rl::thread_info_base *alive[max_threads];
+    jmp_buf exits[max_threads];
+    bool dismissing;
     Start starts[16];
     size_t started;
     rl::thread_id_t runnable;
@@ -194,7 +209,8 @@ inline void *System::run_thread(void *arg)
     Start *const start = static_cast<Start *>(arg);
     start->order.acquire(current_thread());
     os.begin_thread();
-    start->run(start->arg);
+    if (!setjmp(os.exits[current_thread()->index_]))
+        start->run(start->arg);
     os.end_thread();
     return nullptr;
 }

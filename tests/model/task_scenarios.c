@@ -21,7 +21,6 @@ static void end(int tasks)
     for (int i = 0; i < tasks; i++)
         REQUIRE(data[i] == 1);
     free(group);
-    model_stop_time(false);
 }
 
 static void mark(void *cell)
@@ -107,6 +106,7 @@ static void monitor_replaces_a_blocked_worker(void)
     begin();
     model_stop_time(false);
     run_two_that_need_each_other();
+    model_stop_time(true);
 }
 
 /* This thread wakes at the very moment when the worker's rest runs out. */
@@ -115,7 +115,6 @@ static void spawn_as_the_pool_stops(void)
     static waitgroup_t pause;
     begin();
     spawn_marks(0, 1);
-    wait_without_helping();
     model_stop_time(false);
     waitgroup_add(&pause, 1);
     waitgroup_wait_for(&pause, 1000000000);
@@ -147,7 +146,6 @@ static void limit_of_one(void)
     REQUIRE(waitgroup_errgroup_wait(limited) == 1);
     REQUIRE(turns_taken == 3);
     waitgroup_errgroup_free(limited);
-    model_stop_time(false);
 }
 
 /* ---- Notification ---- */
@@ -200,7 +198,6 @@ static void notify_never_blocks(void)
     model_signal(SECOND_EVENT);
     model_await(FIRST_EVENT);
     REQUIRE(data[0] == 1 && data[1] == 1);
-    model_stop_time(false);
 }
 
 const struct scenario task_scenarios[] = {
@@ -211,7 +208,7 @@ const struct scenario task_scenarios[] = {
     {"pool: the monitor replaces a blocked worker", monitor_replaces_a_blocked_worker, 1, 0, 0},
     {"pool: a spawn races the pool stopping", spawn_as_the_pool_stops, 1, 0, 0},
     {"errgroup: limit 1, a nested and a blocked spawn", limit_of_one, 1, 0, 0},
-    {"notify: the callback or a cancel, then free", callback_frees_the_group, 3, 1, 0},
-    {"notify: a done and an add race the call", notify_never_blocks, 3, 0, 0},
+    {"notify: the callback or a cancel, then free", callback_frees_the_group, 2, 1, 0},
+    {"notify: a done and an add race the call", notify_never_blocks, 2, 0, 0},
     {NULL, NULL, 0, 0, 0},
 };

@@ -1,8 +1,12 @@
-# make               the libraries, and the typelayout command where libclang is installed
-# make install       under PREFIX (and DESTDIR); make uninstall undoes it
-# make test          the cmocka suites
-# make bench         time it beside its peers; ONLY=PATTERN picks workloads
-# make amalgamation  build/amalgamation/waitgroup.{c,h}
+# make                 the libraries, and the typelayout command where libclang is installed
+# make install         under PREFIX (and DESTDIR); make uninstall undoes it
+# make amalgamation    the drop-in: build/amalgamation/waitgroup.{c,h}
+# make dist            build/waitgroup-VERSION.tar.gz
+# make test            the wait group's cmocka suites; make test-layout for typelayout's
+# make stress          DURATION=, THREADS=, SCENARIO= and SEED= adjust it
+# make model           the exhaustive checker; ONLY=PREFIX picks scenarios, DEEPER=N adds preemptions
+# make alignment-demo  why a group is three words
+# make bench           beside its peers; ONLY=PATTERN picks workloads, RUNS=N repeats
 #
 # CROSS=TRIPLE works with every goal and runs programs under qemu; add QEMU=no to run i686 ones
 # natively. PARK=pthread picks the portable parking back end. Nothing here installs a package.
@@ -47,11 +51,12 @@ COMPILE  := $(CC) -std=c11 -D_GNU_SOURCE -I. -Iinclude $(CPPFLAGS) $(WARNINGS) -
 LINK     := $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LIBS     := $(LIBATOMIC) $(LDLIBS)
 
-.PHONY: all install uninstall amalgamation test embedding stress alignment-demo model bench clean FORCE
+.PHONY: all install uninstall amalgamation dist test test-layout embedding stress alignment-demo \
+        model bench clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/libwaitgroup.a $(BUILD)/libwaitgroup.so
+all: $(foreach name,waitgroup typelayout,$(BUILD)/lib$(name).a $(BUILD)/lib$(name).so)
 
 clean:
 	rm -rf build
@@ -114,7 +119,35 @@ ENGINE_OBJECTS := $(call objects,layout/arena.c $(wildcard layout/engine/*.c))
 
 $(BUILD)/libtypelayout.a: $(ENGINE_OBJECTS)
 
+$(BUILD)/libtypelayout.so.$(VERSION): $(ENGINE_OBJECTS)
+	$(LINK) -shared -Wl,-soname,libtypelayout.so.$(ABI) $^ -o $@
+
+LLVM_PREFIX ?= $(patsubst %/include/clang-c,%,$(lastword /usr \
+                   $(shell ls -dv /usr/lib/llvm-*/include/clang-c 2>/dev/null)))
+LLVM_PREFIX := $(LLVM_PREFIX)
+LIBCLANG_CFLAGS := $(if $(filter-out /usr,$(LLVM_PREFIX)),-isystem $(LLVM_PREFIX)/include)
+READER_LIBS     := -Wl,--as-needed -L$(LLVM_PREFIX)/lib -Wl,-rpath,$(LLVM_PREFIX)/lib -lclang \
+                   -ljansson -lgmp
+HAS_COMMAND     := $(if $(CROSS),,$(shell $(CC) $(CPPFLAGS) $(LIBCLANG_CFLAGS) -E -x c /dev/null \
+                       $(addprefix -include ,clang-c/Index.h jansson.h gmp.h) >/dev/null 2>&1 && echo yes))
+
+$(BUILD)/layout/c/%.o: EXTRA_CFLAGS += $(LIBCLANG_CFLAGS)
+
+$(BUILD)/libreaders.a: $(call objects,$(filter-out layout/arena.c, \
+    $(wildcard layout/*.c layout/c/*.c layout/go/*.c)))
+
+$(BUILD)/typelayout: $(call objects,$(wildcard layout/command/*.c)) $(BUILD)/libreaders.a \
+    $(BUILD)/libtypelayout.a
+	$(LINK) $^ $(READER_LIBS) $(LIBS) -o $@
+
+all: $(if $(HAS_COMMAND),$(BUILD)/typelayout)
+	$(if $(HAS_COMMAND)$(CROSS),,@echo "The libraries are built. The typelayout command also" \
+	    "needs: apt-get install libclang-dev libjansson-dev libgmp-dev")
+
 # ---- Examples and tests ---------------------------------------------------------------------
+
+$(BUILD)/examples/event_loop: EXTRA_LIBS := -luv
+$(BUILD)/examples/hash_tree: EXTRA_LIBS := -lmd
 
 $(BUILD)/examples/%: $(BUILD)/examples/%.o $(WAITGROUP)
 	$(LINK) $^ $(EXTRA_LIBS) $(LIBS) -o $@
@@ -146,6 +179,25 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(call objects,tests/support.c te
 test: $(TESTS) $(BUILD)/tests/programs/partner
 	@$(NAME_RUNNER)
 	@$(SET_PARTNER); for test in $(TESTS); do echo "== $$test"; $(RUN) $$test || exit; done
+
+# The engine's own suites run on any target; the readers' and the command's need libclang.
+ENGINE_TESTS := $(addprefix $(BUILD)/tests/layout/,$(addsuffix _test,target type record audit order))
+READER_TESTS := $(filter-out $(ENGINE_TESTS), \
+                    $(patsubst %.c,$(BUILD)/%,$(wildcard tests/layout/*_test.c tests/layout/*/*_test.c)))
+
+$(ENGINE_TESTS): %: %.o $(BUILD)/libtypelayout.a
+	$(LINK) $^ $(CMOCKA_LIBS) $(LIBS) -o $@
+
+$(READER_TESTS): %: %.o $(BUILD)/libreaders.a $(BUILD)/libtypelayout.a
+	$(LINK) $^ $(CMOCKA_LIBS) $(READER_LIBS) $(LIBS) -o $@
+
+$(BUILD)/tests/layout/generate: $(BUILD)/tests/layout/generate.o
+	$(LINK) $^ -o $@
+
+test-layout: $(ENGINE_TESTS) $(if $(CROSS),,$(READER_TESTS) $(BUILD)/typelayout)
+	@for test in $(filter %_test,$^); do \
+	    echo "== $$test"; TYPELAYOUT=$(BUILD)/typelayout $(RUN) $$test || exit; \
+	done
 
 # ---- Stress and the alignment demonstration -------------------------------------------------
 
@@ -249,21 +301,62 @@ bench: $(addprefix $(BENCH)/,$(BENCH_OURS))
 
 # ---- Installing -----------------------------------------------------------------------------
 
-# $(call install_library,NAME,DESCRIPTION,STATIC_FLAGS)
+
+sed_text = $(subst |,\|,$(subst &,\&,$1))
+fill_in  = sed -e 's|@NAME@|$1|g' -e 's|@DESCRIPTION@|$2|' -e 's|@STATIC_FLAGS@|$3|' \
+               -e 's|@VERSION@|$(VERSION)|g' \
+               $(foreach dir,PREFIX LIBDIR INCLUDEDIR,-e $(call quoted,s|@$(dir)@|$(call sed_text,$($(dir)))|))
+
+bin     = $(call quoted,$(DESTDIR)$(BINDIR))
+lib     = $(call quoted,$(DESTDIR)$(LIBDIR))
+headers = $(call quoted,$(DESTDIR)$(INCLUDEDIR))
+man     = $(call quoted,$(DESTDIR)$(MANDIR))
+
+# $(call install_library,NAME,DESCRIPTION,FLAGS FOR STATIC LINKING)
 define install_library
-install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)/pkgconfig"
-install -m 644 include/$1.h "$(DESTDIR)$(INCLUDEDIR)"
-install -m 644 $(BUILD)/lib$1.a $(BUILD)/lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)"
-ln -sf lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so.$(ABI)"
-ln -sf lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so"
-$(call fill_in,$1,$2,$3) ci/templates/library.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/$1.pc"
+install -d $(headers) $(lib)/pkgconfig $(lib)/cmake/$1
+install -m 644 include/$1.h $(headers)
+install -m 644 $(BUILD)/lib$1.a $(BUILD)/lib$1.so.$(VERSION) $(lib)
+ln -sf lib$1.so.$(VERSION) $(lib)/lib$1.so.$(ABI)
+ln -sf lib$1.so.$(VERSION) $(lib)/lib$1.so
+$(fill_in) ci/templates/library.pc.in >$(lib)/pkgconfig/$1.pc
+$(fill_in) ci/templates/config.cmake.in >$(lib)/cmake/$1/$1-config.cmake
+$(fill_in) ci/templates/version.cmake.in >$(lib)/cmake/$1/$1-config-version.cmake
+chmod 644 $(lib)/pkgconfig/$1.pc $(lib)/cmake/$1/*
 endef
 
-fill_in = sed -e 's|@NAME@|$1|g' -e 's|@DESCRIPTION@|$2|' -e 's|@STATIC_FLAGS@|$3|' \
-              -e 's|@VERSION@|$(VERSION)|g' -e 's|@PREFIX@|$(PREFIX)|' \
-              -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|'
+define uninstall_library
+rm -f $(headers)/$1.h $(addprefix $(lib)/lib$1.,a so so.$(ABI) so.$(VERSION)) $(lib)/pkgconfig/$1.pc
+rm -rf $(lib)/cmake/$1
+endef
 
+# A plug-in that holds the static library must stay mapped too, since pool threads run its code.
 WAITGROUP_STATIC_FLAGS := -pthread -Wl,-z,nodelete $(LIBATOMIC)
+WAITGROUP_FUNCTIONS     = ${shell grep -o 'waitgroup_[a-z_]*(' include/waitgroup.h | tr -d '(' | sort -u}
+REFRESH_LOADER          = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || PATH="$$PATH:/sbin" ldconfig || true)
 
 install: all
 	$(call install_library,waitgroup,Wait groups and tasks for C,$(WAITGROUP_STATIC_FLAGS))
+	$(call install_library,typelayout,Struct layouts of C and Go on any target,)
+	install -d $(man)/man3
+	install -m 644 docs/waitgroup.3 $(man)/man3
+	for name in $(WAITGROUP_FUNCTIONS); do ln -sf waitgroup.3 $(man)/man3/$$name.3; done
+ifneq ($(HAS_COMMAND),)
+	install -d $(bin) $(man)/man1
+	install $(BUILD)/typelayout $(bin)
+	install -m 644 docs/typelayout.1 $(man)/man1
+endif
+	$(REFRESH_LOADER)
+
+uninstall:
+	$(call uninstall_library,waitgroup)
+	$(call uninstall_library,typelayout)
+	for name in waitgroup $(WAITGROUP_FUNCTIONS); do rm -f $(man)/man3/$$name.3; done
+	rm -f $(bin)/typelayout $(man)/man1/typelayout.1
+	$(REFRESH_LOADER)
+
+dist:
+	@mkdir -p build
+	tar -czf build/waitgroup-$(VERSION).tar.gz --transform 's|^|waitgroup-$(VERSION)/|S' \
+	    --sort=name --owner=0 --group=0 Makefile README.md LICENSE .clang-format .clang-tidy \
+	    include sync layout tests stress ci bench examples docs

@@ -3,8 +3,12 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-readonly I386=i686-linux-gnu
-export I386
+# shellcheck disable=SC2034 # used by the scripts that source this
+{
+    readonly I386=i686-linux-gnu
+    readonly COMMAND_PACKAGES=(libclang-dev libjansson-dev libgmp-dev)
+    readonly INSTALLED_PACKAGES=("${COMMAND_PACKAGES[@]}" g++ cmake pkg-config man-db libmd-dev libuv1-dev)
+}
 
 heading() {
     printf '\n=== %s\n' "$*"

@@ -10,26 +10,6 @@
 
 /* ---- Fan-out and fan-in ---- */
 
-static void count_members(struct crew *crew)
-{
-    waitgroup_add(crew->group, (int32_t)crew->trial->threads);
-    count_operations(crew->trial, 1 + crew->trial->threads);
-}
-
-static void mark_and_finish(struct crew *crew, unsigned index)
-{
-    waitgroup_t *const group = crew->group;
-    jitter();
-    crew->marks[index] = crew->round;
-    waitgroup_done(group);
-}
-
-static void check_marks(struct crew *crew)
-{
-    for (unsigned i = 0; i < crew->trial->threads; i++)
-        REQUIRE(crew->marks[i] == crew->round);
-}
-
 static void wait_for_marks(struct crew *crew)
 {
     count_operations(crew->trial, wait_somehow(crew->group));

@@ -123,3 +123,23 @@ void play(const struct trial *trial, const struct rounds *rounds)
     for (unsigned i = 0; i < count; i++)
         pthread_join(members[i], NULL);
 }
+
+void count_members(struct crew *crew)
+{
+    waitgroup_add(crew->group, (int32_t)crew->trial->threads);
+    count_operations(crew->trial, 1 + crew->trial->threads);
+}
+
+void mark_and_finish(struct crew *crew, unsigned index)
+{
+    waitgroup_t *const group = crew->group;
+    jitter();
+    crew->marks[index] = crew->round;
+    waitgroup_done(group);
+}
+
+void check_marks(struct crew *crew)
+{
+    for (unsigned i = 0; i < crew->trial->threads; i++)
+        REQUIRE(crew->marks[i] == crew->round);
+}

@@ -33,7 +33,7 @@ struct progress {
 
 static size_t list_scenarios(const char *name, const struct scenario *chosen[MOST_SCENARIOS])
 {
-    const struct scenario *const tables[] = {core_scenarios};
+    const struct scenario *const tables[] = {core_scenarios, task_scenarios, wide_scenarios};
     size_t count = 0;
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)

@@ -28,7 +28,7 @@ struct scenario {
 };
 
 /* Tables that end with a null name. */
-extern const struct scenario core_scenarios[];
+extern const struct scenario core_scenarios[], task_scenarios[], wide_scenarios[];
 
 #define REQUIRE(condition) ((condition) ? (void)0 : fail(#condition, __FILE__, __LINE__))
 _Noreturn void fail(const char *condition, const char *file, int line);
@@ -68,5 +68,10 @@ struct rounds {
 
 /* Plays rounds until the trial's time is up. */
 void play(const struct trial *trial, const struct rounds *rounds);
+
+/* The usual parts of a round: each member is counted, sets its mark and finishes. */
+void count_members(struct crew *crew);
+void mark_and_finish(struct crew *crew, unsigned index);
+void check_marks(struct crew *crew);
 
 #endif

@@ -63,6 +63,72 @@ static int run_threads(void)
     return total;
 }
 
+/* Enough tasks to grow rings and to be stolen, each with data from before its spawn. */
+static int cells[5000];
+
+static void double_cell(void *cell)
+{
+    *(int *)cell *= 2;
+}
+
+static int double_cell_checked(void *cell)
+{
+    double_cell(cell);
+    return 0;
+}
+
+static void double_cell_and_finish(void *finished)
+{
+    double_cell(cells);
+    waitgroup_done(finished);
+}
+
+static bool run_tasks(void)
+{
+    enum { CELLS = sizeof cells / sizeof *cells };
+    waitgroup_t group = WAITGROUP_INIT, called = WAITGROUP_INIT;
+    waitgroup_notification_t notification;
+    waitgroup_add(&called, 1);
+    for (int i = 0; i < CELLS; i++) {
+        cells[i] = i + 1;
+        waitgroup_go(&group, double_cell, &cells[i]);
+    }
+    waitgroup_notify(&group, &notification, double_cell_and_finish, &called);
+    waitgroup_wait(&called);
+
+    waitgroup_errgroup_t *const limited = waitgroup_errgroup_new(3);
+    for (int i = 0; i < CELLS; i++)
+        waitgroup_errgroup_go(limited, double_cell_checked, &cells[i]);
+    waitgroup_errgroup_wait(limited);
+    waitgroup_errgroup_free(limited);
+    return cells[0] == 8 && cells[CELLS - 1] == 4 * CELLS;
+}
+
+static waitgroup_wide_t *wide;
+
+static void *work_wide(void *cell)
+{
+    waitgroup_wide_t *const group = wide;
+    waitgroup_wide_add(group, 1);
+    *(int *)cell = 1;
+    waitgroup_wide_add(group, -2);
+    return NULL;
+}
+
+static bool run_wide(void)
+{
+    static _Alignas(8) int cell;
+    pthread_t thread;
+    wide = waitgroup_wide_new();
+    waitgroup_wide_add(wide, 1);
+    pthread_create(&thread, NULL, work_wide, &cell);
+    waitgroup_wide_wait(wide);
+    waitgroup_wide_free(wide);
+    const bool seen = cell == 1;
+    pthread_join(thread, NULL);
+    return seen;
+}
+
 static waitgroup_t signalled;
 
 static void finish_in_handler(int signal)
@@ -85,5 +151,6 @@ int main(int argc, char **argv)
     (void)argv;
     planted = argc > 1;
     wait_for_a_handler();
-    return run_threads() == ROUNDS * THREADS ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_threads() == ROUNDS * THREADS && run_tasks() && run_wide() ? EXIT_SUCCESS
+                                                                          : EXIT_FAILURE;
 }

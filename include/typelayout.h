@@ -207,8 +207,8 @@ const typelayout_type_t *typelayout_opaque(typelayout_t *layout, uint64_t size, 
 
 /* The field of a struct or union at a path such as "stats.hits"; NULL if there is none. A path
  * passes through anonymous members and arrays without naming them, and may end in one index, as
- * in "words[1]". Unless `offset` is NULL, it
- * receives the field's distance from the start of `record`, by the first element of each array. */
+ * in "words[1]". Unless `offset` is NULL, it receives the field's distance from the start of
+ * `record`, by the first element of each array. */
 const typelayout_field_t *typelayout_find(const typelayout_type_t *record, const char *path,
                                           uint64_t *offset);
 
@@ -263,6 +263,11 @@ typedef struct typelayout_order {
     bool fewest_moves; /* proven: no allowed order of this size takes fewer moves */
 } typelayout_order_t;
 
+/* Declares that `record` is in use as it is laid out. From then on, no best order of a struct
+ * inside it, at any depth, misaligns a 64-bit field of `record` (in the sense given below): that
+ * struct keeps its size modulo 8 if such a field comes after it. Mark the atomics first. */
+typelayout_error_t typelayout_protect(typelayout_t *layout, const typelayout_type_t *record);
+
 /* Finds the order of fields that makes a struct smallest, and among those one with the fewest
  * moves. `order` has room for field_count indices; order[i] receives the field that comes i-th.
  * Where nothing can be gained, that is the present order. Unless `moved` is NULL, it has as much
@@ -273,7 +278,8 @@ typedef struct typelayout_order {
  *     unknown, stays last;
  *   - a 64-bit atomic at a multiple of 8 stays at one, and on a 32-bit target so does any 64-bit
  *     integer or float, however deeply it is nested;
- *   - a struct with such an atomic keeps a size that is a multiple of 8, for the sake of arrays.
+ *   - a struct with such an atomic keeps a size that is a multiple of 8, for the sake of arrays;
+ *   - the same fields stay aligned in every protected record that holds the struct.
  * Unions, and Go structs with a structs.HostLayout field, are left as they are. */
 typelayout_error_t typelayout_best_order(const typelayout_versions_t *versions, size_t *order,
                                          bool *moved, typelayout_order_t *result);

@@ -7,38 +7,45 @@
 
 #include "layout/align.h"
 
-enum { BLOCK_SIZE = 32 * 1024 };
+/* Many arenas hold little and live briefly, so blocks start small and double. */
+enum { FIRST_BLOCK = 2 * 1024, LARGEST_BLOCK = 64 * 1024, ALIGNMENT = 8 };
 
 struct arena_block {
     struct arena_block *older;
     size_t size;
-    alignas(max_align_t) unsigned char bytes[];
+    alignas(ALIGNMENT) unsigned char bytes[];
 };
+
+static void *take(struct arena *arena, size_t bytes, size_t align)
+{
+    if (bytes > PTRDIFF_MAX / 2)
+        return NULL;
+    size_t start = arena->used + (size_t)align_padding(arena->used, align);
+    if (!arena->newest || start + bytes > arena->newest->size) {
+        size_t size = arena->newest ? 2 * arena->newest->size : FIRST_BLOCK;
+        size = size < LARGEST_BLOCK ? size : LARGEST_BLOCK;
+        size = size > bytes ? size : bytes;
+        struct arena_block *block = calloc(1, sizeof *block + size);
+        if (!block)
+            return NULL;
+        block->older = arena->newest;
+        block->size = size;
+        arena->newest = block;
+        start = 0;
+    }
+    arena->used = start + bytes;
+    return arena->newest->bytes + start;
+}
 
 void *typelayout_arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-        return NULL;
-    bytes += (size_t)align_padding(bytes, alignof(max_align_t));
-
-    if (!arena->newest || bytes > arena->newest->size - arena->used) {
-        const size_t block_size = bytes > BLOCK_SIZE ? bytes : BLOCK_SIZE;
-        struct arena_block *block = calloc(1, sizeof *block + block_size);
-        if (!block)
-            return NULL;
-        block->older = arena->newest;
-        block->size = block_size;
-        *arena = (struct arena){.newest = block};
-    }
-    void *room = arena->newest->bytes + arena->used;
-    arena->used += bytes;
-    return room;
+    return __builtin_mul_overflow(count, size, &bytes) ? NULL : take(arena, bytes, ALIGNMENT);
 }
 
 char *typelayout_arena_copy(struct arena *arena, const char *text, size_t length)
 {
-    char *copy = typelayout_arena_alloc(arena, length + 1, 1);
+    char *copy = take(arena, length + 1, 1);
     return copy ? memcpy(copy, text, length) : NULL;
 }
 

@@ -10,7 +10,7 @@ struct arena {
     size_t used; /* bytes of the newest block */
 };
 
-/* Zeroed room for `count` objects of `size` bytes; NULL if memory runs out. */
+/* Zeroed room for `count` objects of `size` bytes, aligned to 8; NULL if memory runs out. */
 void *typelayout_arena_alloc(struct arena *arena, size_t count, size_t size);
 
 /* A terminated copy of `length` bytes of text; NULL if memory runs out. */

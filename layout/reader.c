@@ -25,12 +25,22 @@ void *grow(void *items, size_t count, size_t item_size)
     return full ? must(reallocarray(items, count ? 2 * count : 1, item_size)) : items;
 }
 
+char *arena_copy(struct arena *arena, const char *text, size_t length)
+{
+    return must(typelayout_arena_copy(arena, text, length));
+}
+
+char *arena_string(struct arena *arena, const char *text)
+{
+    return text ? arena_copy(arena, text, strlen(text)) : NULL;
+}
+
 __attribute__((format(printf, 2, 0))) static const char *
 arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     char *text;
     const int length = vasprintf(&text, format, arguments);
-    const char *copy = must(length < 0 ? NULL : typelayout_arena_copy(arena, text, (size_t)length));
+    const char *copy = arena_copy(arena, must(length < 0 ? NULL : text), (size_t)length);
     free(text);
     return copy;
 }
@@ -63,21 +73,11 @@ void reading_free(struct reading *reading)
     typelayout_arena_free(&reading->arena);
 }
 
-const char *reading_copy(struct reading *reading, const char *text, size_t length)
-{
-    return must(typelayout_arena_copy(&reading->arena, text, length));
-}
-
-static const char *copy_string(struct reading *reading, const char *text)
-{
-    return text ? reading_copy(reading, text, strlen(text)) : NULL;
-}
-
 const struct field_source *reading_field_source(struct reading *reading, struct place place,
-                                                const char *type_text, size_t length)
+                                                const char *type_text)
 {
-    struct field_source *source = must(typelayout_arena_alloc(&reading->arena, 1, sizeof *source));
-    *source = (struct field_source){place, reading_copy(reading, type_text, length)};
+    struct field_source *source = NEW(&reading->arena, struct field_source, 1);
+    *source = (struct field_source){place, arena_string(&reading->arena, type_text)};
     return source;
 }
 
@@ -86,11 +86,11 @@ void reading_add_type(struct reading *reading, const char *name, struct place pl
 {
     reading->types = grow(reading->types, reading->type_count, sizeof *reading->types);
     reading->types[reading->type_count++] =
-        (struct named_type){copy_string(reading, name), place, type};
+        (struct named_type){arena_string(&reading->arena, name), place, type};
 }
 
-void reading_add_problem(struct reading *reading, struct place place, const char *type_name,
-                         const char *format, ...)
+struct problem *reading_add_problem(struct reading *reading, struct place place,
+                                    const char *type_name, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -98,6 +98,7 @@ void reading_add_problem(struct reading *reading, struct place place, const char
     va_end(arguments);
 
     reading->problems = grow(reading->problems, reading->problem_count, sizeof *reading->problems);
-    reading->problems[reading->problem_count++] =
-        (struct problem){place, copy_string(reading, type_name), cause};
+    reading->problems[reading->problem_count] =
+        (struct problem){PROBLEM_ERROR, place, arena_string(&reading->arena, type_name), cause};
+    return &reading->problems[reading->problem_count++];
 }

@@ -35,8 +35,15 @@ struct alias {
     const char *name, *type_name;
 };
 
-/* The command prints a problem that several targets share once, and exits with status 2. */
+enum problem_kind {
+    PROBLEM_ERROR,
+    PROBLEM_NO_HEADERS, /* an error only on a target that the user chose */
+    PROBLEM_NOTE,       /* nobody's fault; an error only for a type that the user named */
+};
+
+/* The command prints a problem that several targets share once. */
 struct problem {
+    enum problem_kind kind;
     struct place place;
     const char *type_name; /* the type that is left out; NULL for a whole file, input or target */
     const char *cause;     /* lower case, no full stop, without the place, the type or the target */
@@ -62,21 +69,21 @@ void reading_init(struct reading *reading, const typelayout_target_t *target,
                   typelayout_rules_t rules);
 void reading_free(struct reading *reading);
 
-/* A terminated copy of `length` bytes that lasts as long as the reading. The `file` of every place
- * given below must last that long too: copy it once for each file. Other strings are copied. */
-const char *reading_copy(struct reading *reading, const char *text, size_t length);
+/* The `file` of every place given below must last as long as the reading: copy it into the
+ * reading's arena once for each file. Other strings are copied. */
 
-/* A member's tag. `type_text` is `length` bytes and need not be terminated. */
+/* A member's tag. */
 const struct field_source *reading_field_source(struct reading *reading, struct place place,
-                                                const char *type_text, size_t length);
+                                                const char *type_text);
 
 void reading_add_type(struct reading *reading, const char *name, struct place place,
                       const typelayout_type_t *type);
 
-__attribute__((format(printf, 4, 5))) void reading_add_problem(struct reading *reading,
-                                                               struct place place,
-                                                               const char *type_name,
-                                                               const char *format, ...);
+/* Returns the problem, which is an error, so that the caller can change its kind at once. */
+__attribute__((format(printf, 4, 5))) struct problem *reading_add_problem(struct reading *reading,
+                                                                          struct place place,
+                                                                          const char *type_name,
+                                                                          const char *format, ...);
 
 _Noreturn void out_of_memory(void);
 
@@ -85,6 +92,12 @@ __attribute__((returns_nonnull)) void *must(void *memory);
 
 /* Zeroed room for `count` objects. */
 #define NEW(arena, type, count) ((type *)must(typelayout_arena_alloc(arena, count, sizeof(type))))
+
+/* A terminated copy of `length` bytes. */
+char *arena_copy(struct arena *arena, const char *text, size_t length);
+
+/* A copy of a string. NULL passes through. */
+char *arena_string(struct arena *arena, const char *text);
 
 __attribute__((format(printf, 2, 3))) const char *arena_printf(struct arena *arena,
                                                                const char *format, ...);

@@ -67,3 +67,43 @@ bool same_text(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
+
+/* ---- Maps ---- */
+
+struct entry {
+    const void *owner;
+    const char *name;
+    void *value;
+};
+
+static uint64_t hash_of(const void *owner, const char *name)
+{
+    return hash_text(hash_number(0, (uintptr_t)owner), name);
+}
+
+static bool has_key(const void *item, const void *key)
+{
+    const struct entry *a = item;
+    const struct entry *b = key;
+    return a->owner == b->owner && same_text(a->name, b->name);
+}
+
+void *map_get(const struct map *map, const void *owner, const char *name)
+{
+    const struct entry key = {owner, name, NULL};
+    const struct entry *entry = table_find(&map->table, hash_of(owner, name), has_key, &key);
+    return entry ? entry->value : NULL;
+}
+
+void map_add(struct map *map, const void *owner, const char *name, void *value)
+{
+    struct entry *entry = NEW(&map->entries, struct entry, 1);
+    *entry = (struct entry){owner, name, value};
+    table_add(&map->table, hash_of(owner, name), entry);
+}
+
+void map_free(struct map *map)
+{
+    table_free(&map->table);
+    typelayout_arena_free(&map->entries);
+}

@@ -37,6 +37,9 @@ static void advise_on_header(struct unit *unit, struct refusal *refusal, bool in
         return;
     const char *header =
         arena_printf(arena, "%.*s", (int)(end - refusal->cause - 1), refusal->cause + 1);
+    /* Some headers name the architecture's directory themselves, as Python's do. */
+    if (fnmatch("+([!/])-linux-+([!/])/*", header, FNM_EXTMATCH) == 0)
+        header = strchr(header, '/') + 1;
     const char *copy = foreign_copy(arena, header);
 
     /* Neither of the first two depends on the file being read, so they have no place. */
@@ -57,6 +60,8 @@ static void advise_on_header(struct unit *unit, struct refusal *refusal, bool in
         refusal->cause = arena_printf(
             arena, "%s; give its directory with -- -I DIR, or a compile_commands.json with -p",
             refusal->cause);
+    if (in_system_header || copy)
+        refusal->kind = PROBLEM_NO_HEADERS;
 }
 
 /* Of the attributes that only gcc knows, these two can change a layout. */
@@ -71,7 +76,8 @@ static void add_diagnostic(struct unit *unit, CXDiagnostic diagnostic)
     const CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     const struct position position = c_position(unit, location);
     const struct refusal refusal = {{position.file->name, position.line},
-                                    c_keep(&unit->arena, clang_getDiagnosticSpelling(diagnostic))};
+                                    c_keep(&unit->arena, clang_getDiagnosticSpelling(diagnostic)),
+                                    PROBLEM_ERROR};
 
     const bool is_error = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
     if (!is_error && !(c_is_gcc(unit) && drops_layout_attribute(refusal.cause)))
@@ -95,8 +101,8 @@ static const struct refusal *refuse_file(struct unit *unit, const char *cause)
 {
     const struct source *source = unit->source;
     struct refusal *refusal = NEW(&unit->arena, struct refusal, 1);
-    *refusal =
-        (struct refusal){{c_name_file(unit->reader, source->real_path, source->name), 0}, cause};
+    *refusal = (struct refusal){
+        {c_name_file(unit->reader, source->real_path, source->name), 0}, cause, PROBLEM_ERROR};
     return refusal;
 }
 
@@ -118,10 +124,14 @@ static const struct refusal *check_target(struct unit *unit)
                            "the C flags switch the target to %s; use --target instead", triple));
 }
 
-void c_diagnose(struct unit *unit)
+void c_diagnose(struct unit *unit, enum CXErrorCode outcome)
 {
-    unit->fatal = unit->tree ? check_target(unit)
-                             : refuse_file(unit, "libclang cannot parse it; check the C flags");
+    if (outcome == CXError_Success)
+        unit->fatal = check_target(unit);
+    else
+        unit->fatal = refuse_file(unit, outcome == CXError_Crashed
+                                            ? "libclang crashed on it"
+                                            : "libclang cannot parse it; check the C flags");
     if (unit->fatal)
         return;
     CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit->tree);

@@ -9,6 +9,7 @@ enum { MAX_ERRORS_SHOWN = 10, STACK_SIZE = 16 << 20 };
 
 struct walk {
     struct unit unit;
+    const char *wanted; /* the name of the file whose types to report */
     struct pointers pointers;
     bool *is_error_shown; /* for each of the unit's errors */
     bool may_be_dead;     /* the walk is inside a choice that is made at compile time */
@@ -25,7 +26,8 @@ static bool is_same_type(const void *item, const void *key)
 static void report_refusal(struct walk *walk, const char *name, const struct refusal *refusal)
 {
     struct unit *unit = &walk->unit;
-    reading_add_problem(unit->reader->reading, refusal->place, name, "%s", refusal->cause);
+    reading_add_problem(unit->reader->reading, refusal->place, name, "%s", refusal->cause)->kind =
+        refusal->kind;
     for (size_t i = 0; i < unit->error_count; i++)
         walk->is_error_shown[i] |= refusal == &unit->errors[i].refusal;
 }
@@ -63,8 +65,8 @@ static void add_alias(struct reading *reading, const char *name, const char *typ
 {
     reading->aliases = grow(reading->aliases, reading->alias_count, sizeof *reading->aliases);
     reading->aliases[reading->alias_count++] = (struct alias){
-        reading_copy(reading, name, strlen(name)),
-        reading_copy(reading, type_name, strlen(type_name)),
+        arena_string(&reading->arena, name),
+        arena_string(&reading->arena, type_name),
     };
 }
 
@@ -109,10 +111,10 @@ static void note_alias(struct unit *unit, CXCursor cursor)
 
 /* ---- The walk ---- */
 
-static bool is_wanted(struct unit *unit, CXCursor cursor)
+static bool is_wanted(struct walk *walk, CXCursor cursor)
 {
-    return unit->reader->request->includes ||
-           c_position(unit, clang_getCursorLocation(cursor)).file == unit->main_file;
+    return walk->unit.reader->request->includes ||
+           c_place(&walk->unit, cursor).file == walk->wanted;
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
@@ -134,7 +136,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     switch (cursor.kind) {
     case CXCursor_StructDecl:
     case CXCursor_UnionDecl:
-        if (!clang_isCursorDefinition(cursor) || !is_wanted(unit, cursor))
+        if (!clang_isCursorDefinition(cursor) || !is_wanted(walk, cursor))
             return CXChildVisit_Continue;
         if (c_is_repeat(cursor, parent)) {
             name_by_declarator(walk, cursor, parent);
@@ -146,7 +148,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Recurse;
     case CXCursor_TypedefDecl:
         c_note_typedef(unit, cursor);
-        if (is_wanted(unit, cursor))
+        if (is_wanted(walk, cursor))
             note_alias(unit, cursor);
         return CXChildVisit_Recurse;
     case CXCursor_FunctionDecl:
@@ -187,31 +189,83 @@ static void report_other_errors(const struct walk *walk)
                             "and %zu more errors", count - MAX_ERRORS_SHOWN);
 }
 
-static void read_source(struct c_reader *reader, const struct source *source)
+/* Reports the types of the file called `wanted`, and closes the unit. */
+static void finish(struct walk *walk, const char *wanted)
+{
+    struct unit *unit = &walk->unit;
+    walk->wanted = wanted;
+    walk->is_error_shown = NEW(&unit->arena, bool, unit->error_count);
+    if (!unit->fatal) {
+        clang_visitChildren(clang_getTranslationUnitCursor(unit->tree), visit, walk);
+        c_follow_pointers(unit, &walk->pointers);
+    }
+    report_other_errors(walk);
+    if (unit->fatal)
+        report_refusal(walk, NULL, unit->fatal);
+    c_close(unit);
+}
+
+/* ---- The inputs ---- */
+
+static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
+{
+    (void)stack;
+    struct unit *unit = data;
+    const char *name = c_file_of(unit, file)->name;
+    if (depth > 0 && !map_get(&unit->reader->includers, name, NULL))
+        map_add(&unit->reader->includers, name, NULL, (void *)unit->source);
+}
+
+static const char *name_of(struct c_reader *reader, const struct source *source)
+{
+    return c_name_file(reader, source->real_path, source->name);
+}
+
+/* False if the source has errors and there are others, one of which may include it. */
+static bool read_alone(struct c_reader *reader, const struct source *source)
 {
     struct walk walk = {0};
-    struct unit *unit = &walk.unit;
-    c_open(unit, reader, source, NULL);
-    walk.is_error_shown = NEW(&unit->arena, bool, unit->error_count);
-    if (!unit->fatal) {
-        clang_visitChildren(clang_getTranslationUnitCursor(unit->tree), visit, &walk);
-        c_follow_pointers(unit, &walk.pointers);
+    c_open(&walk.unit, reader, source, NULL);
+    if (reader->sources->count > 1) {
+        if (walk.unit.fatal || walk.unit.error_count > 0) {
+            c_close(&walk.unit);
+            return false;
+        }
+        clang_getInclusions(walk.unit.tree, note_inclusion, &walk.unit);
     }
-    report_other_errors(&walk);
-    if (unit->fatal)
-        report_refusal(&walk, NULL, unit->fatal);
-    c_close(unit);
+    finish(&walk, name_of(reader, source));
+    return true;
+}
+
+/* Many a library's headers compile only after one another, or only through a main one. */
+static void read_in_context(struct c_reader *reader, const struct source *source)
+{
+    const char *name = name_of(reader, source);
+    const struct source *includer = map_get(&reader->includers, name, NULL);
+    if (includer)
+        reading_add_problem(reader->reading, (struct place){name, 0}, NULL,
+                            "it does not compile alone, so it is read as %s includes it",
+                            includer->name)
+            ->kind = PROBLEM_NOTE;
+    struct walk walk = {0};
+    c_open(&walk.unit, reader, includer ? includer : source, NULL);
+    finish(&walk, name);
 }
 
 static void *read_target(void *data)
 {
     struct c_reader *reader = data;
     const struct sources *sources = reader->sources;
+    bool *is_read = NEW(&reader->reading->arena, bool, sources->count);
     for (size_t i = 0; i < sources->count; i++)
-        c_name_file(reader, sources->items[i].real_path, sources->items[i].name);
+        name_of(reader, &sources->items[i]);
     for (size_t i = 0; i < sources->count; i++)
-        read_source(reader, &sources->items[i]);
-    table_free(&reader->file_names);
+        is_read[i] = read_alone(reader, &sources->items[i]);
+    for (size_t i = 0; i < sources->count; i++)
+        if (!is_read[i])
+            read_in_context(reader, &sources->items[i]);
+    map_free(&reader->includers);
+    map_free(&reader->file_names);
     table_free(&reader->records);
     table_free(&reader->reported);
     return NULL;

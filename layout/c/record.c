@@ -64,8 +64,7 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
     struct field field = {
         .cursor = cursor,
         .own.name = *name ? name : NULL,
-        .own.tag =
-            reading_field_source(unit->reader->reading, c_place(unit, cursor), text, strlen(text)),
+        .own.tag = reading_field_source(unit->reader->reading, c_place(unit, cursor), text),
         .own.is_bit_field = is_bit_field,
         .own.bit_width = is_bit_field ? (unsigned)clang_getFieldDeclBitWidth(cursor) : 0,
     };
@@ -252,7 +251,7 @@ static const typelayout_type_t *intern(struct unit *unit, CXCursor cursor,
     struct known_record *known = table_find(&reader->records, hash, is_same_record, &key);
     if (!known) {
         known = NEW(&reader->reading->arena, struct known_record, 1);
-        key.name = reading_copy(reader->reading, key.name, strlen(key.name));
+        key.name = arena_string(&reader->reading->arena, key.name);
         *known = key;
         table_add(&reader->records, hash, known);
     }

@@ -1,5 +1,6 @@
 #include "layout/c/source.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <libgen.h>
@@ -86,21 +87,16 @@ struct collector {
     struct reading *readings;
     size_t reading_count;
     char directory[PATH_MAX]; /* the current one */
-    struct table seen;        /* real paths */
+    struct map seen;          /* real paths */
 };
 
 static void refuse(const struct collector *collector, const char *file, const char *cause)
 {
     for (size_t i = 0; i < collector->reading_count; i++) {
         struct reading *reading = &collector->readings[i];
-        const struct place place = {reading_copy(reading, file, strlen(file)), 0};
+        const struct place place = {arena_string(&reading->arena, file), 0};
         reading_add_problem(reading, place, NULL, "%s", cause);
     }
-}
-
-static bool is_same_path(const void *item, const void *key)
-{
-    return same_text(item, key);
 }
 
 /* NULL if the file cannot be read, or is there already. */
@@ -114,16 +110,14 @@ static struct source *add_file(struct collector *collector, const char *name)
         return NULL;
     }
     if (!S_ISREG(status.st_mode) || is_like(name, "*.@(cc|cpp|cxx|C|hh|hpp|hxx)")) {
-        refuse(collector, name,
-               S_ISREG(status.st_mode) ? "C++ is not read"
-                                       : "not a file; name C files, or a compile_commands.json");
+        refuse(collector, name, S_ISREG(status.st_mode) ? "C++ is not read" : "not a regular file");
         return NULL;
     }
-    if (table_find(&collector->seen, hash_text(0, real_path), is_same_path, real_path))
+    if (map_get(&collector->seen, NULL, real_path))
         return NULL;
 
-    char *kept = must(typelayout_arena_copy(&sources->arena, real_path, strlen(real_path)));
-    table_add(&collector->seen, hash_text(0, kept), kept);
+    char *kept = arena_string(&sources->arena, real_path);
+    map_add(&collector->seen, NULL, kept, kept);
     sources->items = grow(sources->items, sources->count, sizeof *sources->items);
     const char *path =
         *name == '/' ? name : arena_printf(&sources->arena, "%s/%s", collector->directory, name);
@@ -163,11 +157,38 @@ static void add_named(struct collector *collector, CXCompilationDatabase databas
     clang_CompileCommands_dispose(commands);
 }
 
+/* Adds the C files in a directory and below it, but for hidden ones. Links to directories are not
+ * followed. False if `name` is no directory that can be read. */
+static bool add_directory(struct collector *collector, CXCompilationDatabase database,
+                          const char *name)
+{
+    struct dirent **entries;
+    const int count = scandir(name, &entries, NULL, alphasort);
+    if (count < 0)
+        return false;
+    for (int i = 0; i < count; i++) {
+        const char *path = arena_printf(&collector->sources->arena, "%s%s%s", name,
+                                        is_like(name, "*/") ? "" : "/", entries[i]->d_name);
+        const bool is_hidden = entries[i]->d_name[0] == '.';
+        struct stat status;
+        if (!is_hidden && lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+            if (!add_directory(collector, database, path))
+                refuse(collector, path, strerror(errno));
+        } else if (!is_hidden && is_like(path, "*.[ch]")) {
+            add_named(collector, database, path);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
 static CXCompilationDatabase open_database(const char *path)
 {
     char *copy = must(strdup(path));
+    CXCompilationDatabase_Error error;
     CXCompilationDatabase database = clang_CompilationDatabase_fromDirectory(
-        is_like(path, "?(*/)compile_commands.json") ? dirname(copy) : copy, NULL);
+        is_like(path, "?(*/)compile_commands.json") ? dirname(copy) : copy, &error);
     free(copy);
     return database;
 }
@@ -176,7 +197,8 @@ void sources_init(struct sources *sources, const struct c_request *request,
                   struct reading *readings, size_t reading_count)
 {
     *sources = (struct sources){0};
-    struct collector collector = {sources, readings, reading_count, "", {0}};
+    struct collector collector = {
+        .sources = sources, .readings = readings, .reading_count = reading_count};
     if (!getcwd(collector.directory, sizeof collector.directory)) {
         refuse(&collector, ".", strerror(errno));
         return;
@@ -192,9 +214,10 @@ void sources_init(struct sources *sources, const struct c_request *request,
             refuse(&collector, request->database, "the database has no C file that can be read");
     }
     for (size_t i = 0; i < request->file_count; i++)
-        add_named(&collector, database, request->files[i]);
+        if (!add_directory(&collector, database, request->files[i]))
+            add_named(&collector, database, request->files[i]);
     clang_CompilationDatabase_dispose(database);
-    table_free(&collector.seen);
+    map_free(&collector.seen);
 }
 
 void sources_free(struct sources *sources)

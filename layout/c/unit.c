@@ -7,45 +7,26 @@
 const char *c_keep(struct arena *arena, CXString string)
 {
     const char *text = clang_getCString(string);
-    const char *copy =
-        must(typelayout_arena_copy(arena, text ? text : "", text ? strlen(text) : 0));
+    const char *copy = arena_string(arena, text ? text : "");
     clang_disposeString(string);
     return copy;
 }
 
 /* ---- Files and places ---- */
 
-struct file_name {
-    const char *real_path, *name;
-};
-
-static bool has_real_path(const void *item, const void *key)
-{
-    return same_text(((const struct file_name *)item)->real_path, key);
-}
-
 const char *c_name_file(struct c_reader *reader, const char *real_path, const char *name)
 {
-    const uint64_t hash = hash_text(0, real_path);
-    struct file_name *entry = table_find(&reader->file_names, hash, has_real_path, real_path);
-    if (!entry) {
-        entry = NEW(&reader->reading->arena, struct file_name, 1);
-        entry->real_path = reading_copy(reader->reading, real_path, strlen(real_path));
-        entry->name = reading_copy(reader->reading, name, strlen(name));
-        table_add(&reader->file_names, hash, entry);
+    char *known = map_get(&reader->file_names, NULL, real_path);
+    if (!known) {
+        known = arena_string(&reader->reading->arena, name);
+        map_add(&reader->file_names, NULL, arena_string(&reader->reading->arena, real_path), known);
     }
-    return entry->name;
+    return known;
 }
 
-static bool has_handle(const void *item, const void *key)
+struct c_file *c_file_of(struct unit *unit, CXFile handle)
 {
-    return ((const struct c_file *)item)->handle == key;
-}
-
-static struct c_file *file_of(struct unit *unit, CXFile handle)
-{
-    const uint64_t hash = hash_number(0, (uintptr_t)handle);
-    struct c_file *file = table_find(&unit->files, hash, has_handle, handle);
+    struct c_file *file = map_get(&unit->files, handle, NULL);
     if (!file) {
         file = NEW(&unit->arena, struct c_file, 1);
         file->handle = handle;
@@ -55,7 +36,7 @@ static struct c_file *file_of(struct unit *unit, CXFile handle)
             real_path = *real_path ? real_path : name;
             file->name = c_name_file(unit->reader, real_path, real_path);
         }
-        table_add(&unit->files, hash, file);
+        map_add(&unit->files, handle, NULL, file);
     }
     return file;
 }
@@ -65,7 +46,7 @@ struct position c_position(struct unit *unit, CXSourceLocation location)
     CXFile handle;
     struct position position;
     clang_getExpansionLocation(location, &handle, &position.line, NULL, &position.offset);
-    position.file = file_of(unit, handle);
+    position.file = c_file_of(unit, handle);
     return position;
 }
 
@@ -104,7 +85,7 @@ struct decl *c_decl(struct unit *unit, CXCursor cursor)
 const struct refusal *c_refusal(struct unit *unit, CXCursor cursor, const char *cause)
 {
     struct refusal *refusal = NEW(&unit->arena, struct refusal, 1);
-    *refusal = (struct refusal){c_place(unit, cursor), cause};
+    *refusal = (struct refusal){c_place(unit, cursor), cause, PROBLEM_ERROR};
     return refusal;
 }
 
@@ -163,8 +144,7 @@ static struct flags flags_for(struct unit *unit)
         "-xc",
         arena_printf(&unit->arena, "--target=%s", triple),
         "-ferror-limit=1000",
-        "-fbracket-depth=512", /* past the engine's limit, which refuses one type and not the file
-                                */
+        "-fbracket-depth=512", /* past the engine's limit, which refuses only one type */
         "-fno-spell-checking", /* or a misspelt type is quietly taken for another */
     };
     struct flags flags = {0};
@@ -199,12 +179,13 @@ void c_open(struct unit *unit, struct c_reader *reader, const struct source *sou
     const struct flags flags = flags_for(unit);
     const unsigned options = CXTranslationUnit_VisitImplicitAttributes |
                              (edited ? CXTranslationUnit_SkipFunctionBodies : 0);
-    clang_parseTranslationUnit2(reader->index, source->path, flags.items, (int)flags.count, edited,
-                                edited ? 1 : 0, options, &unit->tree);
+    const enum CXErrorCode outcome =
+        clang_parseTranslationUnit2(reader->index, source->path, flags.items, (int)flags.count,
+                                    edited, edited ? 1 : 0, options, &unit->tree);
     free(flags.items);
     if (unit->tree)
-        unit->main_file = file_of(unit, clang_getFile(unit->tree, source->path));
-    c_diagnose(unit);
+        unit->main_file = c_file_of(unit, clang_getFile(unit->tree, source->path));
+    c_diagnose(unit, outcome);
 }
 
 void c_close(struct unit *unit)
@@ -212,7 +193,7 @@ void c_close(struct unit *unit)
     c_free_alignments(unit->alignments);
     clang_disposeTranslationUnit(unit->tree);
     typelayout_free(unit->shadows);
-    table_free(&unit->files);
+    map_free(&unit->files);
     table_free(&unit->decls);
     free(unit->errors);
     typelayout_arena_free(&unit->arena);

@@ -22,8 +22,10 @@ struct c_reader {
     const struct sources *sources;
     struct reading *reading;
     CXIndex index;
-    struct table file_names; /* by real path */
-    struct table records;    /* so that a header's struct is one type in every file that uses it */
+    struct map file_names; /* by real path */
+    struct map
+        includers; /* by the address of a file's name: the first sound source to include it */
+    struct table records; /* so that a header's struct is one type in every file that uses it */
     struct table reported;
 };
 
@@ -31,6 +33,7 @@ struct c_reader {
 struct refusal {
     struct place place;
     const char *cause;
+    enum problem_kind kind;
 };
 
 /* Either `refusal` is set, or the rest is. */
@@ -86,7 +89,8 @@ struct unit {
     struct c_file *main_file;
     typelayout_t *shadows;
     struct arena arena;
-    struct table files, decls;
+    struct map files; /* by handle */
+    struct table decls;
     struct parse_error *errors;
     size_t error_count;
     const struct refusal *fatal;   /* after which nothing in the file can be trusted */
@@ -128,6 +132,8 @@ const char *c_keep(struct arena *arena, CXString string);
 /* A file has one name in a reading, however it is reached: the first that it is given here. */
 const char *c_name_file(struct c_reader *reader, const char *real_path, const char *name);
 
+struct c_file *c_file_of(struct unit *unit, CXFile handle);
+
 /* For a macro's expansion, these give the place where the macro is used. */
 struct position c_position(struct unit *unit, CXSourceLocation location);
 struct place c_place(struct unit *unit, CXCursor cursor);
@@ -145,7 +151,7 @@ const struct refusal *c_error_in(struct unit *unit, CXCursor cursor);
 /* ---- diagnose.c ---- */
 
 /* Fills in `errors` and `fatal`. */
-void c_diagnose(struct unit *unit);
+void c_diagnose(struct unit *unit, enum CXErrorCode outcome);
 
 /* ---- type.c ---- */
 

@@ -15,7 +15,7 @@ static struct error *add(struct errors *errors, struct problem problem)
 
 void errors_add(struct errors *errors, const char *cause)
 {
-    add(errors, (struct problem){.cause = cause});
+    add(errors, (struct problem){.cause = cause})->severity = SEVERITY_ERROR;
 }
 
 static bool is_same_problem(const void *item, const void *key)
@@ -25,13 +25,23 @@ static bool is_same_problem(const void *item, const void *key)
            same_text(a->type_name, b->type_name) && same_text(a->cause, b->cause);
 }
 
-static bool is_relevant(const struct survey *survey, const struct problem *problem,
-                        const struct words *types)
+static bool is_named(const struct survey *survey, const struct options *options, const char *name)
 {
-    for (size_t i = 0; problem->type_name && i < types->count; i++)
-        if (is_meant(survey, types->items[i], problem->type_name))
+    for (size_t i = 0; name && i < options->types.count; i++)
+        if (is_meant(survey, options->types.items[i], name))
             return true;
-    return !problem->type_name || types->count == 0;
+    for (size_t i = 0; name && i < options->atomics.count; i++)
+        if (is_field_of(survey, options->atomics.items[i], name))
+            return true;
+    return false;
+}
+
+static enum severity severity_of(const struct problem *problem, bool named, bool target_is_unasked)
+{
+    if (problem->kind == PROBLEM_NOTE && !named)
+        return SEVERITY_NOTE;
+    return problem->kind == PROBLEM_NO_HEADERS && target_is_unasked ? SEVERITY_WARNING
+                                                                    : SEVERITY_ERROR;
 }
 
 static void add_target(struct error *error, const struct survey *survey, size_t reading)
@@ -42,13 +52,18 @@ static void add_target(struct error *error, const struct survey *survey, size_t 
     error->is_everywhere = error->target_count == survey->target_count;
 }
 
-void errors_collect(struct errors *errors, const struct survey *survey, const struct words *types)
+void errors_collect(struct errors *errors, const struct survey *survey,
+                    const struct options *options)
 {
     struct table seen = {0};
     for (size_t r = 0; r < survey->target_count; r++) {
         for (size_t i = 0; i < survey->readings[r].problem_count; i++) {
             const struct problem *problem = &survey->readings[r].problems[i];
-            if (!is_relevant(survey, problem, types))
+            const bool named = is_named(survey, options, problem->type_name);
+            const enum severity severity =
+                severity_of(problem, named, survey->readings[r].target == options->unasked);
+            if ((problem->type_name && options->types.count > 0 && !named) ||
+                (severity == SEVERITY_NOTE && options->check))
                 continue;
             const uint64_t hash = hash_text(
                 hash_text(hash_text(problem->place.line, problem->place.file), problem->type_name),
@@ -59,10 +74,19 @@ void errors_collect(struct errors *errors, const struct survey *survey, const st
                 error->targets = NEW(&errors->arena, const char *, survey->target_count);
                 table_add(&seen, hash, error);
             }
+            error->severity = severity > error->severity ? severity : error->severity;
             add_target(error, survey, r);
         }
     }
     table_free(&seen);
+}
+
+bool errors_fail(const struct errors *errors)
+{
+    for (size_t i = 0; i < errors->count; i++)
+        if (errors->items[i]->severity == SEVERITY_ERROR)
+            return true;
+    return false;
 }
 
 void print_place(FILE *out, struct place place)
@@ -75,10 +99,13 @@ void print_place(FILE *out, struct place place)
 
 void errors_print(const struct errors *errors)
 {
+    static const char *const labels[] = {[SEVERITY_NOTE] = "note: ",
+                                         [SEVERITY_WARNING] = "warning: not checked: ",
+                                         [SEVERITY_ERROR] = "error: "};
     for (size_t i = 0; i < errors->count; i++) {
         const struct error *error = errors->items[i];
         print_place(stderr, error->problem.place);
-        fputs("error: ", stderr);
+        fputs(labels[error->severity], stderr);
         if (error->problem.type_name)
             fprintf(stderr, "cannot lay out %s: ", error->problem.type_name);
         fputs(error->problem.cause, stderr);

@@ -142,11 +142,13 @@ void json_print_view(struct report *report, const struct view *view, bool is_fir
     dump(object);
 }
 
-void json_end(const struct errors *errors)
+static json_t *list_of(const struct errors *errors, bool failures)
 {
     json_t *array = must(json_array());
     for (size_t i = 0; i < errors->count; i++) {
         const struct error *error = errors->items[i];
+        if ((error->severity == SEVERITY_ERROR) != failures)
+            continue;
         json_t *targets = json_array();
         for (size_t t = 0; t < error->target_count; t++)
             append(targets, text(error->targets[t]));
@@ -158,7 +160,14 @@ void json_end(const struct errors *errors)
         set(object, "cause", text(error->problem.cause));
         append(array, object);
     }
+    return array;
+}
+
+void json_end(const struct errors *errors)
+{
     fputs("\n], \"errors\": ", stdout);
-    dump(array);
+    dump(list_of(errors, true));
+    fputs(", \"notes\": ", stdout);
+    dump(list_of(errors, false));
     puts("}");
 }

@@ -27,7 +27,7 @@ static void read_language(struct run *run, bool is_go)
                        arena_printf(&run->errors.arena, "the %s rules for %s are not known",
                                     is_go ? "Go" : "C", target_name(options->targets[i], !is_go)));
     survey_init(&run->surveys[is_go], options, is_go);
-    errors_collect(&run->errors, &run->surveys[is_go], &options->types);
+    errors_collect(&run->errors, &run->surveys[is_go], options);
 }
 
 static const char *includes_hint(const struct options *options)
@@ -53,7 +53,7 @@ static void apply_atomic(struct run *run, const char *given)
     const enum marking marking = in_c > in_go ? in_c : in_go;
     if (marking == NOT_64_BITS)
         fprintf(stderr, "typelayout: note: %s is not 64 bits wide, so it is not audited\n", given);
-    else if (marking != MARKED)
+    else if (marking < REFUSED)
         errors_add(&run->errors,
                    arena_printf(&run->errors.arena, "--atomic %s: no such %s%s", given,
                                 marking == NO_SUCH_TYPE ? "type" : "field",
@@ -81,6 +81,7 @@ static void print_report(struct run *run, struct report *report)
 
 static void print_survey(struct run *run, const struct survey *survey)
 {
+    survey_protect(survey);
     for (size_t i = 0; i < survey->entry_count; i++) {
         if (!survey->entries[i]->is_selected)
             continue;
@@ -100,7 +101,8 @@ static void print_notes(const struct run *run)
             stderr,
             "typelayout: note: in Go, only fields named with --atomic TYPE.FIELD are audited%s\n",
             options->atomics.count ? "" : ", and none was");
-    if (run->surveys[C].entry_count + run->surveys[GO].entry_count + run->errors.count == 0)
+    if (survey_is_empty(&run->surveys[C]) && survey_is_empty(&run->surveys[GO]) &&
+        !errors_fail(&run->errors))
         fprintf(stderr, "typelayout: note: the input defines no struct%s\n",
                 includes_hint(options));
 }
@@ -139,7 +141,7 @@ static enum status execute(struct run *run)
     /* Last, where they are not scrolled away. */
     errors_print(&run->errors);
     print_notes(run);
-    if (run->errors.count > 0)
+    if (errors_fail(&run->errors))
         return STATUS_ERROR;
     return options->check && run->has_findings ? STATUS_FINDINGS : STATUS_OK;
 }

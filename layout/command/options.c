@@ -15,9 +15,8 @@ static const char usage[] =
 static const char help[] =
     "\n"
     "Shows the layout of C and Go structs, their best field order, and the 64-bit atomics in them\n"
-    "that can be misaligned. An INPUT is a C header or source, a compile_commands.json, a Go "
-    "file,\n"
-    "or a Go package pattern such as ./... or std.\n"
+    "that can be misaligned. An INPUT is a C header or source, a directory of them, a\n"
+    "compile_commands.json, a Go file, or a Go package pattern such as ./... or std.\n"
     "\n"
     "  --target T           a GOARCH or a triple; may be repeated (default: the host and i386)\n"
     "  --compiler NAME      whose C rules apply: gcc (the default) or clang\n"
@@ -178,6 +177,7 @@ bool options_parse(struct options *options, int argc, char **argv, enum status *
         if (typelayout_host())
             add_target(options, typelayout_host());
         add_target(options, typelayout_target("i386"));
+        options->unasked = options->target_count > 1 ? options->targets[1] : NULL;
     }
     return true;
 }

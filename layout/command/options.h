@@ -14,6 +14,7 @@ struct words {
 struct options {
     const typelayout_target_t **targets; /* never empty, and without repeats */
     size_t target_count;
+    const typelayout_target_t *unasked; /* i386, if it is there only by default */
     typelayout_rules_t compiler;
     struct words types, atomics;
     struct words c_files, c_flags, go_inputs;

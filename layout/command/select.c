@@ -29,6 +29,17 @@ bool is_meant(const struct survey *survey, const char *given, const char *name)
     return denotes(given, name) || same_text(behind_alias(survey, given), name);
 }
 
+bool is_field_of(const struct survey *survey, const char *given, const char *name)
+{
+    bool found = false;
+    for (const char *dot = strchr(given, '.'); dot && !found; dot = strchr(dot + 1, '.')) {
+        char *type = must(strndup(given, (size_t)(dot - given)));
+        found = is_meant(survey, type, name);
+        free(type);
+    }
+    return found;
+}
+
 static bool was_refused(const struct survey *survey, const char *given)
 {
     for (size_t r = 0; r < survey->target_count; r++) {
@@ -68,7 +79,7 @@ static enum marking mark(const struct reading *reading, const typelayout_type_t 
 static enum marking mark_all(const struct survey *survey, const char *type, const char *path)
 {
     const char *aliased = behind_alias(survey, type);
-    enum marking best = NO_SUCH_TYPE;
+    enum marking best = was_refused(survey, type) ? REFUSED : NO_SUCH_TYPE;
     for (size_t r = 0; r < survey->reading_count; r++) {
         const struct reading *reading = &survey->readings[r];
         for (size_t i = 0; i < reading->type_count; i++) {

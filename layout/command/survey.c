@@ -95,6 +95,22 @@ void survey_init(struct survey *survey, const struct options *options, bool is_g
     gather_entries(survey);
 }
 
+void survey_protect(const struct survey *survey)
+{
+    for (size_t r = 0; r < survey->reading_count; r++)
+        for (size_t i = 0; i < survey->readings[r].type_count; i++)
+            typelayout_protect(survey->readings[r].layout, survey->readings[r].types[i].type);
+}
+
+bool survey_is_empty(const struct survey *survey)
+{
+    for (size_t r = 0; r < survey->target_count; r++)
+        for (size_t i = 0; i < survey->readings[r].problem_count; i++)
+            if (survey->readings[r].problems[i].type_name)
+                return false;
+    return survey->entry_count == 0;
+}
+
 void survey_free(struct survey *survey)
 {
     for (size_t i = 0; i < survey->reading_count; i++)

@@ -28,6 +28,13 @@ struct survey {
 void survey_init(struct survey *survey, const struct options *options, bool is_go);
 void survey_free(struct survey *survey);
 
+/* Keeps each type's order from misaligning a field of another. It follows the marking of atomics.
+ */
+void survey_protect(const struct survey *survey);
+
+/* Whether it met no struct, not even one that could not be laid out. */
+bool survey_is_empty(const struct survey *survey);
+
 bool has_inputs(const struct options *options, bool is_go);
 
 /* A GOARCH or a triple; NULL if the target lacks the language. */

@@ -86,6 +86,23 @@ static void print_fields(struct report *report, const struct view *view, const c
     }
 }
 
+/* The room behind a field that is aligned to a cache line is often left empty on purpose. */
+static void print_caution(struct report *report, const struct view *view,
+                          const struct palette *palette)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t i = 0; i < view->type->field_count; i++) {
+        const typelayout_field_t *field = &view->type->fields[i];
+        if (field->align < CACHE_LINE)
+            continue;
+        start_diagnostic(source_of(field)->place, "note", "", palette);
+        printf("%s is aligned to %" PRIu64
+               "; if that is to keep cache lines apart, keep the order\n",
+               field_label(&report->arena, field), field->align);
+        return;
+    }
+}
+
 /* Prints a view's best order, and lowers `reached` to the size that it gives on each target. */
 static void print_order(struct report *report, const struct view *view, uint64_t *reached,
                         const struct palette *palette)
@@ -103,6 +120,7 @@ static void print_order(struct report *report, const struct view *view, uint64_t
     print_fields(report, view, "; move ", true);
     print_fields(report, view, " to get: ", false);
     putchar('\n');
+    print_caution(report, view, palette);
 }
 
 /* One order usually serves every target. Another is shown only for a target that it serves better.

@@ -7,25 +7,9 @@
 
 #include "layout/engine/path.h"
 
-/* A marked path, kept by the record that it starts from. */
-struct mark {
-    struct mark *next;
-    residues_t residues; /* relative to the first step's field */
-    bool is_indexed;
-    uint64_t index;
-    size_t length;
-    struct step steps[];
-};
-
 static bool is_atomic64(const typelayout_type_t *type)
 {
     return type_of(type)->is_atomic64;
-}
-
-/* `set`, which is relative to an innermost element of `type`, over all of them. */
-static residues_t over_elements(const typelayout_type_t *type, residues_t set)
-{
-    return type->element ? typelayout_repeat(type, over_elements(type->element, set)) : set;
 }
 
 /* Whether the path means every element of the arrays at this step. An array of small elements that
@@ -67,17 +51,10 @@ static residues_t residues_of_path(const struct path *path)
     return set;
 }
 
-static typelayout_error_t check_record(typelayout_t *layout, const typelayout_type_t *record)
-{
-    if (layout && (!record || type_of(record)->owner != layout || !is_record(record)))
-        return layout->error = TYPELAYOUT_MISMATCH;
-    return layout ? TYPELAYOUT_OK : TYPELAYOUT_UNSUPPORTED;
-}
-
 typelayout_error_t typelayout_mark_atomic(typelayout_t *layout, const typelayout_type_t *record,
                                           const char *path)
 {
-    const typelayout_error_t error = check_record(layout, record);
+    const typelayout_error_t error = typelayout_check_record(layout, record);
     if (error)
         return error;
     struct path parsed;
@@ -284,7 +261,7 @@ typelayout_error_t typelayout_audit(typelayout_t *layout, const typelayout_type_
                                     typelayout_hazard_t *hazards, size_t capacity, size_t *count)
 {
     *count = 0;
-    const typelayout_error_t error = check_record(layout, record);
+    const typelayout_error_t error = typelayout_check_record(layout, record);
     if (error || !atomics_of(record))
         return error;
 

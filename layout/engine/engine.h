@@ -37,6 +37,14 @@ enum mode { MODE_MEMORY, MODE_INTEGER, MODE_DOUBLE, MODE_OTHER };
 /* A set of offsets modulo 8: bit r stands for the offsets 8k + r. */
 typedef uint8_t residues_t;
 
+/* What the protected records that hold a record need of it. */
+struct pins {
+    bool *fields;       /* which must keep their offsets modulo 8 */
+    bool size;          /* so must the size */
+    residues_t starts;  /* the addresses that these account for... */
+    uint64_t starts_at; /* ...as of this value of marks_made */
+};
+
 struct type {
     typelayout_type_t public;
     typelayout_t *owner;
@@ -54,6 +62,7 @@ struct type {
     residues_t atomics;  /* where its 64-bit atomics lie... */
     uint64_t atomics_at; /* ...as of this value of marks_made */
     struct mark **marks; /* for each field, a list of the marked paths that start with it */
+    struct pins *pins;
 };
 
 /* Callers see types as const; the engine still keeps its caches and marks in them. */
@@ -107,6 +116,9 @@ void *typelayout_fail(typelayout_t *layout, typelayout_error_t error);
 /* Zeroed memory that lasts as long as the layout; NULL, with the error recorded, if it runs out. */
 void *typelayout_alloc(typelayout_t *layout, size_t count, size_t size);
 
+/* Whether `record` is a struct or a union of `layout`'s. If not, records the error. */
+typelayout_error_t typelayout_check_record(typelayout_t *layout, const typelayout_type_t *record);
+
 /* ---- type.c ---- */
 
 /* Whether `type` can be built upon in `layout`. If it is another layout's, records the error. */
@@ -127,9 +139,21 @@ const typelayout_type_t *typelayout_finish(struct type draft);
 /* `set`, which is relative to one element, over all the elements of `array`. */
 residues_t typelayout_repeat(const typelayout_type_t *array, residues_t set);
 
+/* `set`, which is relative to an innermost element of `type`, over all of them. */
+static inline residues_t over_elements(const typelayout_type_t *type, residues_t set)
+{
+    return type->element ? typelayout_repeat(type, over_elements(type->element, set)) : set;
+}
+
 /* ---- audit.c ---- */
 
 /* Where the 64-bit atomics of a record's field lie, relative to the field. */
 residues_t typelayout_field_atomics(const typelayout_type_t *record, size_t index);
+
+/* ---- protect.c ---- */
+
+/* The same, with its 64-bit integers and floats on a 32-bit target: all that an order keeps
+ * aligned. */
+residues_t typelayout_field_precious(const typelayout_type_t *record, size_t index);
 
 #endif

@@ -69,3 +69,10 @@ const char *typelayout_strerror(typelayout_error_t error)
     }
     return "unknown error";
 }
+
+typelayout_error_t typelayout_check_record(typelayout_t *layout, const typelayout_type_t *record)
+{
+    if (layout && (!record || type_of(record)->owner != layout || !is_record(record)))
+        return layout->error = TYPELAYOUT_MISMATCH;
+    return layout ? TYPELAYOUT_OK : TYPELAYOUT_UNSUPPORTED;
+}

@@ -69,7 +69,8 @@ static uint64_t floor_of(const struct board *board)
     uint64_t bits = 0;
     for (size_t i = 0; i < board->level_count; i++)
         bits = max_u64(bits, board->levels[i].demand);
-    return align_up(bits, 8 * max_u64(board->least_align, board->stride)) / 8;
+    const uint64_t size = align_up(bits, 8 * board->least_align) / 8;
+    return board->size_residue == ANY_RESIDUE ? size : size + (board->size_residue - size) % 8;
 }
 
 struct scratch {

@@ -17,6 +17,16 @@ struct path {
     bool is_indexed;
 };
 
+/* A marked path, kept by the record that it starts from. */
+struct mark {
+    struct mark *next;
+    residues_t residues; /* relative to the first step's field */
+    bool is_indexed;
+    uint64_t index;
+    size_t length;
+    struct step steps[];
+};
+
 /* Reads "a.b.c" or "a.b.c[3]". False if `record` has no such field. */
 bool typelayout_parse_path(const typelayout_type_t *record, const char *text, struct path *path);
 

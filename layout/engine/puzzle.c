@@ -28,10 +28,9 @@ static bool has_aligned(residues_t set, const typelayout_field_t *field)
 static unsigned residue_to_keep(const typelayout_type_t *type, size_t index)
 {
     const typelayout_field_t *field = &type->fields[index];
-    residues_t precious = typelayout_field_atomics(type, index);
-    if (type_of(type)->owner->machine->public.word_size == 4 && !field->member.is_bit_field)
-        precious |= type_of(field->member.type)->wide;
-    return has_aligned(precious, field) ? (unsigned)(field->offset % 8) : ANY_RESIDUE;
+    const bool keeps = type_of(type)->pins->fields[index] ||
+                       has_aligned(typelayout_field_precious(type, index), field);
+    return keeps ? (unsigned)(field->offset % 8) : ANY_RESIDUE;
 }
 
 static void find_levels(struct board *board, uint64_t units)
@@ -52,7 +51,7 @@ static void cut_pieces(struct board *board)
     uint64_t units = 1;
 
     board->least_align = typelayout_least_align(type);
-    board->stride = 1;
+    board->size_residue = type_of(type)->pins->size ? (unsigned)(type->size % 8) : ANY_RESIDUE;
     for (size_t i = 0; i < type->field_count; i++) {
         const typelayout_field_t *field = &type->fields[i];
         struct piece *piece = &board->pieces[i];
@@ -67,7 +66,7 @@ static void cut_pieces(struct board *board)
             units |= piece->align_bits;
         }
         if (type->size % 8 == 0 && has_aligned(typelayout_field_atomics(type, i), field))
-            board->stride = 8;
+            board->size_residue = 0;
         /* A bit-field asks least of its record at an odd bit. */
         const struct placement odd = typelayout_place(type, &field->member, 1);
         board->least_align = max_u64(board->least_align, odd.record_align);
@@ -93,7 +92,8 @@ uint64_t typelayout_board_size(const struct board *board, size_t last_field, str
 {
     const uint64_t size = typelayout_close(align_up(cursor.bits, 8) / 8, cursor.align,
                                            board->pieces[last_field].member->type);
-    return align_padding(size, board->stride) == 0 ? size : UINT64_MAX;
+    return board->size_residue == ANY_RESIDUE || board->size_residue == size % 8 ? size
+                                                                                 : UINT64_MAX;
 }
 
 /* ---- Classes ---- */

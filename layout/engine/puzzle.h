@@ -27,12 +27,11 @@ struct level {
 
 struct board {
     const typelayout_type_t *type;
-    struct piece *pieces; /* one for each field */
-    uint64_t bulk;        /* the bytes that were cut off the pieces */
-    uint64_t least_align; /* the struct's alignment is at least this, in any order */
-    uint64_t limit;       /* the largest size allowed, without the bulk */
-    uint64_t stride; /* the size must be a multiple of this: 8 to keep an array's atomics aligned,
-                        or 1 */
+    struct piece *pieces;  /* one for each field */
+    uint64_t bulk;         /* the bytes that were cut off the pieces */
+    uint64_t least_align;  /* the struct's alignment is at least this, in any order */
+    uint64_t limit;        /* the largest size allowed, without the bulk */
+    unsigned size_residue; /* the size modulo 8 that it must keep, or ANY_RESIDUE */
     struct level levels[MAX_LEVELS];
     size_t level_count;
 };
@@ -61,7 +60,7 @@ bool typelayout_puzzle_init(struct puzzle *puzzle, const typelayout_versions_t *
 /* Lays a field on a board. False if it would lose its residue. */
 bool typelayout_lay(const struct board *board, size_t field, struct cursor *cursor);
 
-/* The size, without the bulk, of a full board; UINT64_MAX if it would lose its stride. */
+/* The size, without the bulk, of a full board; UINT64_MAX if it would lose its residue. */
 uint64_t typelayout_board_size(const struct board *board, size_t last_field, struct cursor cursor);
 
 /* ---- search.c ---- */

@@ -161,7 +161,8 @@ static const typelayout_type_t *build_record(typelayout_t *layout, typelayout_ki
 
     typelayout_field_t *fields = copy_members(layout, kind, members, count);
     struct mark **marks = fields ? typelayout_alloc(layout, count, sizeof(struct mark *)) : NULL;
-    if (!marks)
+    struct pins *pins = marks ? typelayout_alloc(layout, 1, sizeof *pins) : NULL;
+    if (!pins || !(pins->fields = typelayout_alloc(layout, count, sizeof(bool))))
         return NULL;
 
     struct type draft = {
@@ -170,6 +171,7 @@ static const typelayout_type_t *build_record(typelayout_t *layout, typelayout_ki
         .depth = 1,
         .user_aligned = attributes.align != 0,
         .marks = marks,
+        .pins = pins,
     };
     if (!place_fields(&draft, fields))
         return typelayout_fail(layout, TYPELAYOUT_TOO_LARGE);

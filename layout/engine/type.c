@@ -216,7 +216,7 @@ const typelayout_type_t *typelayout_flexible_array(typelayout_t *layout,
     return build_array(layout, TYPELAYOUT_FLEXIBLE_ARRAY, element, 0);
 }
 
-/* ---- Variants: copies that share the original's fields and marks ---- */
+/* ---- Variants: copies that share the original's fields, marks and pins ---- */
 
 const typelayout_type_t *typelayout_atomic(typelayout_t *layout, const typelayout_type_t *type)
 {

@@ -75,12 +75,12 @@ static const struct go_operand *read_literal(struct go_resolver *r, struct go_te
 /* A program has few different literals, and uses them over and over. */
 const struct go_operand *go_literal(struct go_resolver *r, struct go_term literal)
 {
-    const struct go_operand *operand = go_map_get(&r->literals, NULL, literal.node->text);
+    const struct go_operand *operand = map_get(&r->literals, NULL, literal.node->text);
     if (operand)
         return operand;
     operand = read_literal(r, literal);
     if (operand)
-        go_map_add(&r->literals, NULL, literal.node->text, (void *)operand);
+        map_add(&r->literals, NULL, literal.node->text, (void *)operand);
     return operand;
 }
 

@@ -47,9 +47,8 @@ static const typelayout_type_t *place_fields(struct go_resolver *r, const struct
     for (const struct go_node *field = term.node->right; field; field = field->next, count++) {
         members[count].name = field->text;
         members[count].type = go_lay_out(r, record->fields[count]);
-        members[count].tag =
-            reading_field_source(r->loader->reading, go_place(go_part(term, field)),
-                                 field->type_text, strlen(field->type_text));
+        members[count].tag = reading_field_source(r->loader->reading,
+                                                  go_place(go_part(term, field)), field->type_text);
     }
     const typelayout_attributes_t attributes = attributes_of(record);
     const typelayout_type_t *layout = typelayout_struct(r->layout, members, count, &attributes);

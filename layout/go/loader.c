@@ -38,9 +38,10 @@ void go_loader_free(struct go_loader *loader)
 {
     free(loader->working_directory);
     json_decref(loader->listings);
-    go_map_free(&loader->packages);
-    go_map_free(&loader->loose);
-    go_map_free(&loader->symbols);
+    map_free(&loader->packages);
+    map_free(&loader->loose);
+    map_free(&loader->symbols);
+    map_free(&loader->methods);
     typelayout_arena_free(&loader->arena);
 }
 
@@ -54,14 +55,14 @@ static const char *string_at(const json_t *object, const char *key)
 /* Returns the symbol that has the name already, if any, and marks it. */
 static struct go_symbol *enter(struct go_loader *loader, const void *owner, struct go_symbol symbol)
 {
-    struct go_symbol *first = go_map_get(&loader->symbols, owner, symbol.decl->name);
+    struct go_symbol *first = map_get(&loader->symbols, owner, symbol.decl->name);
     if (first) {
         first->is_ambiguous = true;
         return first;
     }
     struct go_symbol *copy = NEW(&loader->arena, struct go_symbol, 1);
     *copy = symbol;
-    go_map_add(&loader->symbols, owner, symbol.decl->name, copy);
+    map_add(&loader->symbols, owner, symbol.decl->name, copy);
     return NULL;
 }
 
@@ -73,7 +74,7 @@ static void declare(struct go_loader *loader, const struct go_source *source,
     const struct go_symbol *first = enter(loader, source->package, symbol);
     if (!first)
         return;
-    if (!go_map_get(&loader->symbols, first->source, decl->name))
+    if (!map_get(&loader->symbols, first->source, decl->name))
         enter(loader, first->source, (struct go_symbol){first->decl, first->source, false});
     enter(loader, source, symbol);
 }
@@ -82,14 +83,16 @@ static struct go_source *add_source(struct go_loader *loader, struct go_package 
                                     const char *path, const struct go_file *file)
 {
     struct go_source *source = NEW(&loader->arena, struct go_source, 1);
-    *source =
-        (struct go_source){file, reading_copy(loader->reading, path, strlen(path)), package, NULL};
+    *source = (struct go_source){file, arena_string(&loader->reading->arena, path), package, NULL};
     *(package->sources_tail ? package->sources_tail : &package->sources) = source;
     package->sources_tail = &source->next;
     package->source_count++;
 
     for (const struct go_decl *decl = file->decls; decl; decl = decl->next)
         declare(loader, source, decl);
+    for (struct go_node *method = file->methods; method; method = method->next)
+        if (!map_get(&loader->methods, package, method->text))
+            map_add(&loader->methods, package, method->text, method);
     if (file->errors && !package->gap)
         package->gap = arena_printf(&loader->arena, "%s:%u: %s", path, (unsigned)file->errors->line,
                                     file->errors->cause);
@@ -112,7 +115,7 @@ static void add_listed_files(struct go_loader *loader, struct go_package *packag
     const json_t *names = json_object_get(package->listed, key);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        if (go_map_get(&loader->loose, package, name))
+        if (map_get(&loader->loose, package, name))
             continue;
         const char *path = path_in(loader, package->directory, name);
         add_source(loader, package, path, go_sources_get(loader->sources, path));
@@ -136,9 +139,9 @@ const struct go_symbol *go_package_symbol(struct go_loader *loader, struct go_pa
                                           const struct go_source *near, const char *name)
 {
     go_package_sources(loader, package);
-    const struct go_symbol *symbol = go_map_get(&loader->symbols, package, name);
+    const struct go_symbol *symbol = map_get(&loader->symbols, package, name);
     const struct go_symbol *own =
-        symbol && symbol->is_ambiguous ? go_map_get(&loader->symbols, near, name) : NULL;
+        symbol && symbol->is_ambiguous ? map_get(&loader->symbols, near, name) : NULL;
     return own ? own : symbol;
 }
 
@@ -171,7 +174,7 @@ static const json_t *await(struct go_loader *loader, struct go_list list, const 
 static const char *plain_path(struct go_loader *loader, const char *path)
 {
     const char *variant = strstr(path, " [");
-    return variant ? go_copy(&loader->arena, path, (size_t)(variant - path)) : path;
+    return variant ? arena_copy(&loader->arena, path, (size_t)(variant - path)) : path;
 }
 
 static struct go_package *listed_package(struct go_loader *loader, const void *world,
@@ -179,7 +182,7 @@ static struct go_package *listed_package(struct go_loader *loader, const void *w
 {
     const char *listed_path = string_at(listed, "ImportPath");
     const char *import_path = plain_path(loader, listed_path ? listed_path : "");
-    struct go_package *package = go_map_get(&loader->packages, world, import_path);
+    struct go_package *package = map_get(&loader->packages, world, import_path);
     if (package)
         return package;
 
@@ -190,7 +193,7 @@ static struct go_package *listed_package(struct go_loader *loader, const void *w
     package->listed = listed;
     package->world = world;
     package->gap = go_package_error(loader, package);
-    go_map_add(&loader->packages, world, import_path, package);
+    map_add(&loader->packages, world, import_path, package);
     return package;
 }
 
@@ -252,22 +255,22 @@ static const char *file_name(const char *path)
 const struct go_source *go_load_file(struct go_loader *loader, const char *path)
 {
     const struct go_file *file = go_sources_get(loader->sources, path);
-    char *real = realpath(dirname(go_copy(&loader->arena, path, strlen(path))), NULL);
-    const char *directory = real ? go_copy(&loader->arena, real, strlen(real)) : NULL;
+    char *real = realpath(dirname(arena_string(&loader->arena, path)), NULL);
+    const char *directory = real ? arena_string(&loader->arena, real) : NULL;
     free(real);
     if (!directory || !file->package_name)
         return add_source(loader, loose_package(loader, file, NULL), path, file);
 
     const char *key = arena_printf(&loader->arena, "%s/%s", directory, file->package_name);
-    struct go_package *package = go_map_get(&loader->loose, NULL, key);
+    struct go_package *package = map_get(&loader->loose, NULL, key);
     if (!package) {
         package = loose_package(loader, file, directory);
-        go_map_add(&loader->loose, NULL, key, package);
+        map_add(&loader->loose, NULL, key, package);
     }
-    if (go_map_get(&loader->loose, package, file_name(path)))
+    if (map_get(&loader->loose, package, file_name(path)))
         return NULL;
     struct go_source *source = add_source(loader, package, path, file);
-    go_map_add(&loader->loose, package, file_name(source->path), source);
+    map_add(&loader->loose, package, file_name(source->path), source);
     return source;
 }
 
@@ -278,8 +281,8 @@ static size_t count_named(struct go_loader *loader, const struct go_package *pac
     const json_t *names = json_object_get(package->listed, key);
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(names); i++)
-        count += go_map_get(&loader->loose, package, json_string_value(json_array_get(names, i))) !=
-                 NULL;
+        count +=
+            map_get(&loader->loose, package, json_string_value(json_array_get(names, i))) != NULL;
     return count;
 }
 
@@ -327,12 +330,12 @@ static struct go_package *known_package(struct go_loader *loader, const char *pa
     for (size_t i = 0; i < sizeof known_packages / sizeof *known_packages; i++) {
         if (strcmp(path, known_packages[i].import_path) != 0)
             continue;
-        struct go_package *package = go_map_get(&loader->packages, known_packages, path);
+        struct go_package *package = map_get(&loader->packages, known_packages, path);
         if (!package) {
             const char *text = known_packages[i].text;
             package = go_load_text(loader, path, text, strlen(text))->package;
             package->import_path = path;
-            go_map_add(&loader->packages, known_packages, path, package);
+            map_add(&loader->packages, known_packages, path, package);
         }
         return package;
     }
@@ -361,11 +364,11 @@ struct go_package *go_load_import(struct go_loader *loader, const struct go_pack
     path = vendored ? plain_path(loader, vendored) : path;
     struct go_package *package = importer->is_loose ? known_package(loader, path) : NULL;
     if (!package)
-        package = go_map_get(&loader->packages, importer->world, path);
+        package = map_get(&loader->packages, importer->world, path);
     if (!package) {
         package = list_import(loader, importer, path);
-        if (!go_map_get(&loader->packages, importer->world, path))
-            go_map_add(&loader->packages, importer->world, path, package);
+        if (!map_get(&loader->packages, importer->world, path))
+            map_add(&loader->packages, importer->world, path, package);
     }
     return package;
 }

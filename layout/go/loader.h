@@ -39,9 +39,10 @@ struct go_loader {
     struct reading *reading;
     struct go_sources *sources;
     struct arena arena;
-    struct go_map packages; /* by world and import path */
-    struct go_map loose;    /* packages by directory and name, and their sources by file name */
-    struct go_map symbols;  /* by package and name; if that is ambiguous, by source and name */
+    struct map packages; /* by world and import path */
+    struct map loose;    /* packages by directory and name, and their sources by file name */
+    struct map symbols;  /* by package and name; if that is ambiguous, by source and name */
+    struct map methods;  /* by package and name, whatever the receiver */
     json_t *listings;
     char *working_directory;
 };

@@ -240,5 +240,8 @@ const struct go_operand *go_resolve_selector(struct go_resolver *r, struct go_te
             return resolve_qualified(r, selector);
     }
     const struct go_step *step = go_select_field(r, selector);
+    if (step && step->may_be_hidden)
+        return go_fail(r, selector, "a method may hide the promoted field %s; spell out its path",
+                       selector.node->text);
     return step ? go_value_of(r, step->record->fields[step->index]) : NULL;
 }

@@ -5,14 +5,32 @@
 
 #include "layout/reader.h"
 
+static void drop_newest(struct go_pool *pool)
+{
+    struct go_number *number = pool->newest;
+    pool->newest = number->older;
+    mpq_clears(number->real, number->imag, NULL);
+    free(number);
+}
+
 void go_pool_free(struct go_pool *pool)
 {
-    while (pool->newest) {
-        struct go_number *number = pool->newest;
-        pool->newest = number->older;
-        mpq_clears(number->real, number->imag, NULL);
-        free(number);
-    }
+    while (pool->newest)
+        drop_newest(pool);
+}
+
+/* The newest number, which is finished, or the equal one that takes its place. */
+static const struct go_number *share_newest(struct go_pool *pool)
+{
+    const struct go_number *number = pool->newest;
+    if (!go_number_fits(number, 64, false) || go_number_uint64(number) >= GO_SHARED_INTEGERS)
+        return number;
+    const struct go_number **shared = &pool->small[go_number_uint64(number)];
+    if (*shared)
+        drop_newest(pool);
+    else
+        *shared = number;
+    return *shared;
 }
 
 const struct go_number *go_number_refuse(struct go_pool *pool, const char *problem)
@@ -31,9 +49,11 @@ struct go_number *go_number_new(struct go_pool *pool)
 
 const struct go_number *go_number_of(struct go_pool *pool, uint64_t value)
 {
+    if (value < GO_SHARED_INTEGERS && pool->small[value])
+        return pool->small[value];
     struct go_number *number = go_number_new(pool);
     mpz_import(mpq_numref(number->real), 1, 1, sizeof value, 0, 0, &value);
-    return number;
+    return share_newest(pool);
 }
 
 const struct go_number *go_number_complex(struct go_pool *pool, mpq_srcptr real, mpq_srcptr imag)
@@ -43,7 +63,7 @@ const struct go_number *go_number_complex(struct go_pool *pool, mpq_srcptr real,
         mpq_set(number->real, real);
     if (imag)
         mpq_set(number->imag, imag);
-    return number;
+    return share_newest(pool);
 }
 
 static long bit_length(mpz_srcptr z)
@@ -167,7 +187,7 @@ const struct go_number *go_number_apply(struct go_pool *pool, const struct go_nu
     } else {
         problem = "this operator needs integers";
     }
-    return problem ? go_number_refuse(pool, problem) : go_number_bounded(pool, z);
+    return problem ? go_number_refuse(pool, problem) : go_number_bounded(pool, share_newest(pool));
 }
 
 /* q *= 2^exponent */
@@ -223,6 +243,6 @@ const struct go_number *go_number_round(struct go_pool *pool, const struct go_nu
     mpq_set(z->real, x->real);
     mpq_set(z->imag, x->imag);
     if (round_to_float(z->real, bits) && round_to_float(z->imag, bits))
-        return z;
+        return share_newest(pool);
     return go_number_refuse(pool, "constant overflows its floating-point type");
 }

@@ -9,6 +9,7 @@
 enum {
     GO_MAX_INTEGER_BITS = 512,   /* the compiler refuses a larger integer */
     GO_MAX_FRACTION_BITS = 4096, /* the compiler rounds a longer numerator or denominator */
+    GO_SHARED_INTEGERS = 1024,   /* most results are small, so a pool makes each of these once */
 };
 
 struct go_number {
@@ -20,6 +21,7 @@ struct go_number {
 /* The owner of numbers. All zero is an empty pool. */
 struct go_pool {
     struct go_number *newest;
+    const struct go_number *small[GO_SHARED_INTEGERS]; /* each NULL until it is made */
     const char *problem; /* why the latest function that returned NULL did so */
 };
 

@@ -7,6 +7,7 @@
 struct tails {
     struct go_import **imports;
     struct go_decl **decls;
+    struct go_node **methods;
     struct go_error **errors;
 };
 
@@ -61,7 +62,7 @@ static void import_spec(struct go_parser *p, struct tails *tails)
     const char *quoted = go_take(p, GO_STRING);
     if (p->error)
         return;
-    import->path = go_copy(p->arena, quoted + 1, strlen(quoted + 1) - (quoted[1] != '\0'));
+    import->path = arena_copy(p->arena, quoted + 1, strlen(quoted + 1) - (quoted[1] != '\0'));
     *tails->imports = import;
     tails->imports = &import->next;
 }
@@ -175,7 +176,7 @@ static void function_decl(struct go_parser *p, struct tails *tails)
     const bool is_method = go_at(p, GO_LPAREN);
     if (is_method)
         go_skip_brackets(p, GO_LPAREN);
-    const struct go_node *name = go_parse_name(p);
+    struct go_node *name = go_parse_name(p);
     const bool is_generic = go_at(p, GO_LBRACKET);
     if (is_generic)
         go_skip_brackets(p, GO_LBRACKET);
@@ -186,7 +187,9 @@ static void function_decl(struct go_parser *p, struct tails *tails)
     /* The result of a generic function can depend on the arguments. */
     if (is_generic)
         type->right = NULL;
-    if (!is_method)
+    if (is_method)
+        tails->methods = go_append(tails->methods, name);
+    else
         declare(p, tails, GO_DECL_VAR, name, type);
 }
 
@@ -243,7 +246,7 @@ static void recover(struct go_parser *p)
 struct go_file *go_parse(struct arena *arena, const char *text, size_t size)
 {
     struct go_file *file = NEW(arena, struct go_file, 1);
-    struct tails tails = {&file->imports, &file->decls, &file->errors};
+    struct tails tails = {&file->imports, &file->decls, &file->methods, &file->errors};
     struct go_parser p = {.arena = arena};
     go_lexer_start(&p.lexer, text, size);
 

@@ -23,7 +23,7 @@ void go_expected(struct go_parser *p, const char *wanted)
     if (go_at(p, GO_SEMICOLON) && *at->start != ';')
         found = "the end of the line";
     else if (go_at(p, GO_IDENTIFIER) && length <= LONGEST_QUOTE)
-        found = go_copy(p->arena, at->start, (size_t)length);
+        found = arena_copy(p->arena, at->start, (size_t)length);
     fail(p, arena_printf(p->arena, "expected %s but found %s", wanted, found));
 }
 
@@ -52,7 +52,7 @@ void go_expect(struct go_parser *p, enum go_token token)
 const char *go_take(struct go_parser *p, enum go_token token)
 {
     const size_t length = go_at(p, token) ? (size_t)(p->lexer.cursor - p->lexer.start) : 0;
-    const char *text = go_copy(p->arena, p->lexer.start, length);
+    const char *text = arena_copy(p->arena, p->lexer.start, length);
     go_expect(p, token);
     return text;
 }

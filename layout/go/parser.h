@@ -5,8 +5,9 @@
 #ifndef TYPELAYOUT_GO_PARSER_H
 #define TYPELAYOUT_GO_PARSER_H
 
-#include "layout/go/map.h"
 #include "layout/go/syntax.h"
+#include "layout/reader.h"
+#include "layout/table.h"
 
 struct go_parser {
     struct go_lexer lexer;

@@ -40,7 +40,7 @@ static const struct {
 
 static void predeclare(struct go_resolver *r, const char *name, struct go_operand operand)
 {
-    go_map_add(&r->predeclared, NULL, name, (void *)go_operand(r, operand));
+    map_add(&r->predeclared, NULL, name, (void *)go_operand(r, operand));
 }
 
 void go_predeclare(struct go_resolver *r)
@@ -68,7 +68,7 @@ void go_predeclare(struct go_resolver *r)
 
 const struct go_operand *go_predeclared(const struct go_resolver *r, const char *name)
 {
-    return go_map_get(&r->predeclared, NULL, name);
+    return map_get(&r->predeclared, NULL, name);
 }
 
 /* enum go_basic lists the default types in the order of the untyped ones. */

@@ -32,11 +32,15 @@ static void report_type(struct go_resolver *r, const struct go_source *source,
         return;
 
     const char *name = arena_printf(&r->arena, "%s%s", prefix, decl->name);
+    const struct place place = {source->path, decl->name_node->line};
     const typelayout_type_t *layout = go_lay_out(r, type);
     if (layout)
-        reading_add_type(reading, name, (struct place){source->path, decl->name_node->line},
-                         layout);
-    else if (r->failure->kind != GO_FAILURE_PARAMETER)
+        reading_add_type(reading, name, place, layout);
+    else if (r->failure->kind == GO_FAILURE_PARAMETER)
+        reading_add_problem(reading, place, name, "%s; name an instance, as in type X = %s[...]",
+                            r->failure->cause, decl->name)
+            ->kind = PROBLEM_NOTE;
+    else
         reading_add_problem(reading, r->failure->place, name, "%s", r->failure->cause);
 }
 

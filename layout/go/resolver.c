@@ -13,8 +13,8 @@ void go_resolver_init(struct go_resolver *r, struct go_loader *loader)
 
 void go_resolver_free(struct go_resolver *r)
 {
-    go_map_free(&r->predeclared);
-    go_map_free(&r->literals);
+    map_free(&r->predeclared);
+    map_free(&r->literals);
     table_free(&r->meanings);
     table_free(&r->instances);
     go_pool_free(&r->pool);

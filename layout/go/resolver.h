@@ -143,11 +143,11 @@ struct go_resolver {
     typelayout_t *layout;
     struct arena arena;
     struct go_pool pool;
-    struct go_type *basics;    /* indexed by enum go_basic, then the other predeclared types */
-    struct go_map predeclared; /* operands by name: "int", "unsafe.Sizeof" */
-    struct go_map literals;    /* operands by text */
-    struct table meanings;     /* by declaration and source */
-    struct table instances;    /* by generic declaration and type arguments */
+    struct go_type *basics; /* indexed by enum go_basic, then the other predeclared types */
+    struct map predeclared; /* operands by name: "int", "unsafe.Sizeof" */
+    struct map literals;    /* operands by text */
+    struct table meanings;  /* by declaration and source */
+    struct table instances; /* by generic declaration and type arguments */
     const struct go_failure *failure;
     unsigned depth;
     unsigned layout_depth;
@@ -245,6 +245,8 @@ struct go_step {
     size_t index;
     const struct go_step *outer; /* the step to the embedded field that `record` is */
     bool is_indirect;            /* that field is a pointer */
+    unsigned depth;              /* how many embedded fields lead to `record` */
+    bool may_be_hidden;          /* by a method that is less deep */
     struct go_step *next;
 };
 

@@ -31,10 +31,10 @@ static struct go_file *read_file(struct go_sources *sources, const char *path)
 
 const struct go_file *go_sources_get(struct go_sources *sources, const char *path)
 {
-    struct go_file *file = go_map_get(&sources->files, NULL, path);
+    struct go_file *file = map_get(&sources->files, NULL, path);
     if (!file) {
         file = read_file(sources, path);
-        go_map_add(&sources->files, NULL, go_copy(&sources->arena, path, strlen(path)), file);
+        map_add(&sources->files, NULL, arena_string(&sources->arena, path), file);
     }
     return file;
 }
@@ -42,6 +42,6 @@ const struct go_file *go_sources_get(struct go_sources *sources, const char *pat
 void go_sources_free(struct go_sources *sources)
 {
     free(sources->text);
-    go_map_free(&sources->files);
+    map_free(&sources->files);
     typelayout_arena_free(&sources->arena);
 }

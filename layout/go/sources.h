@@ -2,13 +2,14 @@
 #ifndef TYPELAYOUT_GO_SOURCES_H
 #define TYPELAYOUT_GO_SOURCES_H
 
-#include "layout/go/map.h"
 #include "layout/go/syntax.h"
+#include "layout/reader.h"
+#include "layout/table.h"
 
 /* All zero is empty. */
 struct go_sources {
     struct arena arena;
-    struct go_map files;
+    struct map files;
     char *text; /* the buffer that every file passes through */
     size_t capacity;
 };

@@ -1,6 +1,7 @@
 /* The package-level declarations of one Go file, as a tree that is the same for every target.
- * Whatever cannot bear on a layout is left out: methods, function bodies, parameters, constraints,
- * the insides of interfaces, tags, and the values in composite literals. */
+ * Whatever cannot bear on a layout is left out: all of a method but its name, function bodies,
+ * parameters, constraints, the insides of interfaces, tags, and the values in composite literals.
+ */
 #ifndef TYPELAYOUT_GO_SYNTAX_H
 #define TYPELAYOUT_GO_SYNTAX_H
 
@@ -84,6 +85,7 @@ struct go_file {
     const char *package_name; /* NULL if the file is not Go */
     struct go_import *imports;
     struct go_decl *decls;
+    struct go_node *methods; /* their names */
     struct go_error *errors; /* a declaration that has one is missing from `decls` */
 };
 

@@ -56,5 +56,5 @@ const char *go_type_text(struct arena *arena, struct go_lexer from, const char *
         before = last;
         last = from.token;
     }
-    return go_copy(arena, text, length);
+    return arena_copy(arena, text, length);
 }

@@ -250,6 +250,37 @@ static void line_endings_a_bom_and_unicode_change_nothing(void **state)
     assert_offsets(type_named(RUN("--json", X86, "a.h"), "struct größe"), "ä=0,数=2,c=6");
 }
 
+static void missing_system_headers_fail_only_a_target_that_was_asked_for(void **state)
+{
+    if (typelayout_host() == typelayout_target("i386"))
+        skip();
+    assert_int_equal(mkdir("system", 0700), 0);
+    write_file("system/lib.h", "#ifdef __i386__\n#include <stubs-of-i386.h>\n#endif\n");
+    write_file("a.h", "#include <lib.h>\nstruct s { int a; };\n");
+    const struct shell *shell = RUN("--check", "a.h", "--", "-isystem", "system");
+    assert_int_equal(shell->status, 0);
+    assert_has(shell->err, "warning: not checked: ");
+    assert_has(shell->err, "[i686-linux-gnu]");
+    assert_int_equal(RUN("--check", X86, I686, "a.h", "--", "-isystem", "system")->status, 2);
+}
+
+static void a_directory_is_read_and_a_header_as_another_input_includes_it(void **state)
+{
+    assert_int_equal(mkdir("tree", 0700), 0);
+    assert_int_equal(mkdir("tree/parts", 0700), 0);
+    write_file("tree/whole.h", "typedef short id;\n#include \"parts/part.h\"\n");
+    write_file("tree/parts/part.h", "struct part { id a, b; };\n");
+    write_file("tree/notes.txt", "This is no C.\n");
+    const struct shell *shell = RUN("--json", X86, "tree");
+    assert_int_equal(shell->status, 0);
+    assert_offsets(type_named(shell, "struct part"), "a=0,b=2");
+    assert_has(shell->err, "tree/parts/part.h: note: it does not compile alone");
+
+    write_file("b.h", "struct other { int a; };\n");
+    assert_int_equal(RUN(X86, "tree/parts", "b.h")->status, 2);
+    assert_has(shell->err, "unknown type name 'id'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +299,8 @@ int main(void)
         cmocka_unit_test(flags_apply_but_cannot_switch_the_target),
         cmocka_unit_test(a_database_gives_flags_and_nothing_is_written),
         cmocka_unit_test(line_endings_a_bom_and_unicode_change_nothing),
+        cmocka_unit_test(missing_system_headers_fail_only_a_target_that_was_asked_for),
+        cmocka_unit_test(a_directory_is_read_and_a_header_as_another_input_includes_it),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

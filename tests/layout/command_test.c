@@ -108,8 +108,6 @@ static void a_mistake_is_named_and_exits_with_2(void **state)
 {
     write_file("a.h", loose);
     write_file("a.cpp", loose);
-    assert_int_equal(mkdir("lib", 0700), 0);
-    write_file("lib/a.h", loose);
     static const char *const mistakes[][3] = {
         {"--target", "vax", "unknown target: vax"},
         {"--target", "wasm", "the C rules for wasm are not known"},
@@ -121,7 +119,7 @@ static void a_mistake_is_named_and_exits_with_2(void **state)
         {"-I", ".", "go after --"},
         {"--check", "absent.h", "absent.h: error: No such file"},
         {"--check", "a.cpp", "C++ is not read"},
-        {"--check", "lib", "lib: error: not a file"},
+        {"--check", "/dev/null", "/dev/null: error: not a regular file"},
     };
     for (size_t i = 0; i < COUNT(mistakes); i++) {
         const struct shell *shell = RUN("a.h", mistakes[i][0], mistakes[i][1]);
@@ -141,6 +139,48 @@ static void any_file_name_gives_valid_json(void **state)
     assert_string_equal(text_at(type_named(shell, "struct odd"), "file"), "?.h");
 }
 
+static void an_order_does_not_shift_an_atomic_in_a_struct_that_holds_it(void **state)
+{
+    write_file("a.go",
+               "package a\ntype In struct{ a bool; b int32; c bool }\n"
+               "type Big struct{ a bool; b int32; c bool; d int32; e bool; f int32; g bool }\n"
+               "type Out struct{ in In; x int32; n int64; big Big; y int32; m int64 }\n");
+    const struct shell *shell = RUN("--check", "--target", "386", "--atomic", "Out.n", "a.go");
+    assert_null(strstr(shell->out, "In is"));
+    assert_has(shell->out, "Big is 28 bytes, could be 20");
+    assert_null(strstr(RUN("--check", "--target", "amd64", "a.go")->out, "In is"));
+}
+
+static void a_generic_struct_is_a_note_unless_it_is_named(void **state)
+{
+    write_file("a.go", "package a\ntype Box[T any] struct{ v T }\n");
+    const struct shell *shell = RUN("--json", "a.go");
+    assert_int_equal(shell->status, 0);
+    assert_string_equal(shell->err,
+                        "a.go:2: note: cannot lay out Box: the layout depends on the type "
+                        "parameter T; name an instance, as in type X = Box[...]\n");
+    assert_int_equal(json_array_size(json_object_get(shell->json, "errors")), 0);
+    assert_int_equal(json_array_size(json_object_get(shell->json, "notes")), 1);
+
+    assert_int_equal(RUN("--check", "a.go")->status, 0);
+    assert_string_equal(shell->err, "");
+
+    static const char *const namings[] = {"--type=Box", "--atomic=Box.v"};
+    for (size_t i = 0; i < COUNT(namings); i++) {
+        assert_int_equal(RUN("--check", namings[i], "a.go")->status, 2);
+        assert_has(shell->err, "a.go:2: error: cannot lay out Box");
+        assert_null(strstr(shell->err, "no such"));
+    }
+}
+
+static void an_order_that_fills_a_cache_line_comes_with_a_caution(void **state)
+{
+    write_file("a.h", "struct s { int cold;\n_Alignas(64) int hot; };\n");
+    const struct shell *shell = RUN("--check", X86, "a.h");
+    assert_has(shell->out, "128 bytes, could be 64");
+    assert_has(shell->out, "a.h:2: note: hot is aligned to 64");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +194,9 @@ int main(void)
         cmocka_unit_test(go_says_that_it_audits_only_named_atomics),
         cmocka_unit_test(a_mistake_is_named_and_exits_with_2),
         cmocka_unit_test(any_file_name_gives_valid_json),
+        cmocka_unit_test(an_order_does_not_shift_an_atomic_in_a_struct_that_holds_it),
+        cmocka_unit_test(a_generic_struct_is_a_note_unless_it_is_named),
+        cmocka_unit_test(an_order_that_fills_a_cache_line_comes_with_a_caution),
     };
     return cmocka_run_group_tests(tests, shell_open, shell_close);
 }

@@ -286,6 +286,44 @@ static void the_best_order_is_the_best_of_all_permutations(void **state)
     assert_true(shrunk > rounds / 5);
 }
 
+static void an_order_misaligns_nothing_in_a_protected_holder(void **state)
+{
+    (void)state;
+    typelayout_t *layout = layout_for("386", TYPELAYOUT_GO);
+    const typelayout_type_t *loose[4];
+    for (size_t i = 0; i < COUNT(loose); i++)
+        loose[i] = STRUCT(FIELD("a", OF(BOOL)), FIELD("b", OF(INT32)), FIELD("c", OF(BOOL)));
+    const typelayout_type_t *aligner = EMPTY_WITH(.align64 = true);
+    const typelayout_type_t *holder =
+        STRUCT(FIELD("before", loose[0]), FIELD("deep", STRUCT(FIELD("x", ARRAY(loose[1], 1)))),
+               FIELD("n", OF(INT64)), FIELD("fenced", loose[2]), FIELD("_", aligner),
+               FIELD("m", OF(INT64)), FIELD("after", loose[3]));
+    size_t order[3];
+    assert_int_equal(best_of(loose[0], order).size, 8);
+    assert_int_equal(typelayout_protect(layout, holder), TYPELAYOUT_OK);
+    static const uint64_t sizes[] = {12, 12, 8, 8};
+    for (size_t i = 0; i < COUNT(loose); i++)
+        assert_int_equal(best_of(loose[i], order).size, sizes[i]);
+    assert_int_equal(typelayout_protect(layout, OF(BOOL)), TYPELAYOUT_MISMATCH);
+    typelayout_free(layout);
+}
+
+static void a_field_that_only_its_holder_aligns_keeps_its_residue(void **state)
+{
+    (void)state;
+    typelayout_t *layout = layout_for("386", TYPELAYOUT_GO);
+    const typelayout_type_t *inner =
+        STRUCT(FIELD("a", OF(BOOL)), FIELD("n", ARRAY(OF(INT32), 2)), FIELD("b", OF(BOOL)));
+    const typelayout_type_t *holder = STRUCT(FIELD("x", OF(INT32)), FIELD("inner", inner));
+    assert_int_equal(typelayout_protect(layout, holder), TYPELAYOUT_OK);
+    assert_int_equal(typelayout_mark_atomic(layout, holder, "inner.n"), TYPELAYOUT_OK);
+    assert_int_equal(typelayout_protect(layout, holder), TYPELAYOUT_OK);
+    size_t order[3];
+    assert_int_equal(best_of(inner, order).size, 12);
+    assert_int_equal(order[2], 1);
+    typelayout_free(layout);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +334,8 @@ int main(void)
         cmocka_unit_test(a_very_large_struct_is_sorted_and_says_if_that_is_not_proven),
         cmocka_unit_test(versions_must_have_the_same_members),
         cmocka_unit_test(the_best_order_is_the_best_of_all_permutations),
+        cmocka_unit_test(an_order_misaligns_nothing_in_a_protected_holder),
+        cmocka_unit_test(a_field_that_only_its_holder_aligns_keeps_its_residue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

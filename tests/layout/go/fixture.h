@@ -35,7 +35,7 @@ static inline char *text_close(struct text *text)
 }
 
 /* "NAME SIZE/ALIGN FIELD@OFFSET...\n" for each type, then "FILE:LINE NAME: CAUSE\n" for each
- * problem. Frees the reading; the caller frees the result. */
+ * problem but a note. Frees the reading; the caller frees the result. */
 static inline char *describe(struct reading *reading)
 {
     struct text text;
@@ -49,6 +49,8 @@ static inline char *describe(struct reading *reading)
     }
     for (size_t i = 0; i < reading->problem_count; i++) {
         const struct problem *problem = &reading->problems[i];
+        if (problem->kind == PROBLEM_NOTE)
+            continue;
         fprintf(out, "%s:%u %s: %s\n", problem->place.file ? problem->place.file : "-",
                 problem->place.line, problem->type_name ? problem->type_name : "-", problem->cause);
     }

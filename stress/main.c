@@ -33,9 +33,9 @@ struct progress {
 
 static size_t list_scenarios(const char *name, const struct scenario *chosen[MOST_SCENARIOS])
 {
-    const struct scenario *const tables[] = {core_scenarios, task_scenarios, wide_scenarios};
+    const struct scenario *const tables[] = {core_scenarios, task_scenarios, wide_scenarios, NULL};
     size_t count = 0;
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    for (size_t i = 0; tables[i]; i++)
         for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)
             if (!name || strcmp(name, scenario->name) == 0)
                 chosen[count++] = scenario;

@@ -12,6 +12,7 @@
 typedef int checked_fn_t(void *);
 typedef void any_fn_t(void); /* any function pointer converts to it and back */
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding parts the cache lines */
 struct waitgroup_errgroup {
     waitgroup_t tasks; /* first, so that a task's group leads back here */
 

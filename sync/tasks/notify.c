@@ -159,13 +159,19 @@ static void *run_notifier(void *unused)
     return unused;
 }
 
+static void cancel_list(notification_t *next)
+{
+    for (notification_t *notification; (notification = next);) {
+        next = notification->next;
+        detach(notification);
+    }
+}
+
 static void cancel_all_in_child(void)
 {
     for (size_t i = 0; i < NOTIFIER_BUCKETS && notifier.pending > 0; i++)
-        while (notifier.buckets[i])
-            detach(notifier.buckets[i]);
-    while (notifier.due)
-        detach(notifier.due);
+        cancel_list(notifier.buckets[i]);
+    cancel_list(notifier.due);
     notifier.has_thread = false;
     unlock_notifier();
 }

@@ -168,8 +168,10 @@ static void stop_in_child(void)
 {
     struct pool *const pool = &waitgroup_pool;
     for (enum role role = ROLE_RUNNING; role < ROLE_GONE; role++) {
-        while (pool->workers[role].first) {
-            struct worker *const worker = (struct worker *)pool->workers[role].first;
+        struct link *next = pool->workers[role].first;
+        for (size_t left = pool->workers[role].length; left > 0; left--) {
+            struct worker *const worker = (struct worker *)next;
+            next = next->next;
             waitgroup_set_role(worker, ROLE_GONE);
             if (worker != waitgroup_caller.worker)
                 free(worker);

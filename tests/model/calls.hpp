@@ -170,14 +170,14 @@ stack waitgroup_find_stack()
     return {0, UINTPTR_MAX};
 }
 
-void waitgroup_aim_probe(probe *aimed)
+void waitgroup_aim_probe(struct probe *probe)
 {
-    aimed->id = current_thread()->index_;
+    probe->id = current_thread()->index_;
 }
 
-bool waitgroup_is_blocked(probe *aimed)
+bool waitgroup_is_blocked(struct probe *probe)
 {
-    return os.is_asleep(rl::thread_id_t(aimed->id));
+    return os.is_asleep(rl::thread_id_t(probe->id));
 }
 
 bool waitgroup_enable_barrier()

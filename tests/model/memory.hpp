@@ -216,6 +216,7 @@ template <typename T> bool model_cas(const T *address, T *expected, T desired, i
         memory.access(address, size, true);                                                        \
     }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define ATOMIC_OPERATIONS(bits, T)                                                                 \
     T __tsan_atomic##bits##_load(const T *at, int order)                                           \
     {                                                                                              \
@@ -233,9 +234,9 @@ template <typename T> bool model_cas(const T *address, T *expected, T desired, i
     {                                                                                              \
         return model_cas(at, old, value, order);                                                   \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
-// NOLINTBEGIN(bugprone-macro-parentheses)
 PLAIN_ACCESSES(1)
 PLAIN_ACCESSES(2)
 PLAIN_ACCESSES(4)
@@ -243,7 +244,6 @@ PLAIN_ACCESSES(8)
 PLAIN_ACCESSES(16)
 ATOMIC_OPERATIONS(32, uint32_t)
 ATOMIC_OPERATIONS(64, uint64_t)
-// NOLINTEND(bugprone-macro-parentheses)
 
 void __tsan_read_range(void *address, size_t size)
 {

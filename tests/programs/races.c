@@ -141,7 +141,7 @@ static void finish_in_handler(int signal)
 static void wait_for_a_handler(void)
 {
     waitgroup_add(&signalled, 1);
-    signal(SIGALRM, finish_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = finish_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
     waitgroup_wait(&signalled);
 }

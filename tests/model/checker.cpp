@@ -13,6 +13,7 @@ static char failure[200];
 void model_fail(const char *why)
 {
     snprintf(failure, sizeof failure, "%.*s", int(strcspn(why, "\n")), why);
+    memory.start_scenario();
     rl::ctx().fail_test(failure, rl::test_result_user_assert_failed, $);
     abort();
 }

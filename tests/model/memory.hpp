@@ -15,8 +15,11 @@ class Memory
         heap_used = 0;
         cells_made = cell_count ? std::min(cell_count + 12, std::size(cells)) : std::size(cells);
         cell_count = 0;
-        for (size_t i = 0; i < cells_made; i++)
-            cells[i].atomic.emplace().store(0, rl::mo_relaxed, $);
+        // Relacy replays a failed schedule in a new context, to which leftovers mean nothing.
+        for (size_t i = 0; i < cells_made; i++) {
+            new (&cells[i].atomic) std::optional<Atomic>(std::in_place);
+            cells[i].atomic->store(0, rl::mo_relaxed, $);
+        }
     }
 
     void end_schedule()

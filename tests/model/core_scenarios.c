@@ -146,13 +146,22 @@ static void second_round_with_an_old_waiter(void)
     free(block);
 }
 
+static void one_plain_wait(void)
+{
+    start_finishers(1, 4);
+    waitgroup_wait(group);
+    REQUIRE(data[0] == 1);
+    free(block);
+}
+
 const struct scenario core_scenarios[] = {
+    {"core: one finisher, a plain wait, free", one_plain_wait, UNBOUNDED, 0, 0},
     {"core: one finisher, any wait, free", one_finisher, 3, 1, 1},
     {"core: two finishers, any wait, free", two_finishers, 2, 1, 1},
-    {"core: an add during a wait, free", add_during_a_wait, 2, 1, 0},
-    {"core: two sleepers, then done and add at once", sleepers_outlive_reuse, 1, 1, 0},
+    {"core: an add during a wait, free", add_during_a_wait, 4, 1, 0},
+    {"core: two sleepers, then done and add at once", sleepers_outlive_reuse, 2, 0, 0},
     {"core: a timeout, a second round, free", second_round, 2, 1, 1},
-    {"core: a second round with an old waiter, free", second_round_with_an_old_waiter, 1, 1, 0},
+    {"core: a second round with an old waiter, free", second_round_with_an_old_waiter, 2, 0, 0},
     {"core: two finishers, two waiters, a timeout, free", two_finishers_two_waiters, 1, 1, 1},
     {NULL, NULL, 0, 0, 0},
 };

@@ -168,8 +168,12 @@ static void free_and_signal(void *arg)
 
 static void callback_frees_the_group(void)
 {
-    begin();
+    group = calloc(1, sizeof *group);
     waitgroup_add(group, 1);
+    /* After a timeout the finisher owes a post, whether or not it finds the round watched. */
+    if (model_choose(2))
+        REQUIRE(waitgroup_wait_for(group, 10) != 0);
+    model_stop_time(true);
     model_spawn(finish, &data[0]);
     REQUIRE(waitgroup_notify(group, &notification, free_and_signal, NULL) == 0);
     if (model_choose(2) && waitgroup_notify_cancel(&notification)) {
@@ -208,7 +212,7 @@ const struct scenario task_scenarios[] = {
     {"pool: the monitor replaces a blocked worker", monitor_replaces_a_blocked_worker, 1, 0, 0},
     {"pool: a spawn races the pool stopping", spawn_as_the_pool_stops, 1, 0, 0},
     {"errgroup: limit 1, a nested and a blocked spawn", limit_of_one, 1, 0, 0},
-    {"notify: the callback or a cancel, then free", callback_frees_the_group, 2, 1, 0},
+    {"notify: the callback or a cancel, then free", callback_frees_the_group, 2, 0, 0},
     {"notify: a done and an add race the call", notify_never_blocks, 2, 0, 0},
     {NULL, NULL, 0, 0, 0},
 };

@@ -101,9 +101,9 @@ static void two_waiters(void)
 }
 
 const struct scenario wide_scenarios[] = {
-    {"wide: a done races the gather, free", done_races_the_gather, 2, 1, 0},
-    {"wide: a timeout, private again, a wait, free", timeout_then_wait, 2, 0, 1},
+    {"wide: a done races the gather, free", done_races_the_gather, 4, 1, 0},
+    {"wide: a timeout, private again, a wait, free", timeout_then_wait, 3, 0, 1},
     {"wide: a count moves between threads, free", count_moves_between_threads, 2, 0, 0},
-    {"wide: two waiters, free", two_waiters, 2, 0, 0},
+    {"wide: two waiters, free", two_waiters, 3, 0, 0},
     {NULL, NULL, 0, 0, 0},
 };

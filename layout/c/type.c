@@ -206,8 +206,7 @@ static struct c_type realign(struct unit *unit, struct c_type result, uint64_t o
     return c_built(unit, result, user);
 }
 
-/* Gives the shadow, and the type if it is clang's too, the alignment that libclang has for `type`.
- */
+/* Gives the shadow, and the type if it is clang's too, libclang's alignment of `type`. */
 static struct c_type align_as_clang(struct unit *unit, struct c_type result, CXType type,
                                     CXCursor user)
 {

@@ -14,8 +14,7 @@ bool has_inputs(const struct options *options, bool is_go)
     return is_go ? options->go_inputs.count > 0 : options->c_files.count > 0 || options->database;
 }
 
-/* The entries of one name in one file. There are several if functions declare types of their own.
- */
+/* The entries of one name in one file. Functions that declare types can make several. */
 struct namesakes {
     const struct named_type *example;
     struct entry *first;

@@ -23,8 +23,7 @@ struct survey {
     struct arena arena;
 };
 
-/* Reads the language's inputs, if there are any, for those of the targets that have the language.
- */
+/* Reads the language's inputs, if there are any, for each target that has the language. */
 void survey_init(struct survey *survey, const struct options *options, bool is_go);
 void survey_free(struct survey *survey);
 

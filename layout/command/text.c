@@ -123,8 +123,7 @@ static void print_order(struct report *report, const struct view *view, uint64_t
     print_caution(report, view, palette);
 }
 
-/* One order usually serves every target. Another is shown only for a target that it serves better.
- */
+/* One order usually serves every target. Another is shown only where it does better. */
 static void print_orders(struct report *report, const struct palette *palette)
 {
     uint64_t *reached = NEW(&report->arena, uint64_t, report->view_count);

@@ -1,7 +1,7 @@
 /* What a record needs of the structs inside it, if its 64-bit fields are to stay aligned.
  *
- * Only offsets and sizes modulo 8 bear on that, so those are what is pinned. Orders that respect
- * the pins can be applied in any combination. */
+ * Only offsets and sizes modulo 8 bear on that, so those are what is pinned. The pins suit the
+ * record's present order, not its best one. */
 #include "layout/engine/path.h"
 
 residues_t typelayout_field_precious(const typelayout_type_t *record, size_t index)

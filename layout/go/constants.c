@@ -103,8 +103,7 @@ const struct go_operand *go_convert(struct go_resolver *r, struct go_term at,
     return string_constant(r, string, type);
 }
 
-/* -x is 0 - x. ^x is m - x, where m has every bit set: -1, or the most that an unsigned type holds.
- */
+/* -x is 0 - x. ^x is m - x, where m has every bit set: -1, or an unsigned type's maximum. */
 const struct go_operand *go_negate(struct go_resolver *r, struct go_term unary,
                                    const struct go_operand *x)
 {

@@ -290,8 +290,9 @@ static void an_order_misaligns_nothing_in_a_protected_holder(void **state)
 {
     (void)state;
     typelayout_t *layout = layout_for("386", TYPELAYOUT_GO);
-    const typelayout_type_t *loose[4];
-    for (size_t i = 0; i < COUNT(loose); i++)
+    enum { PLACES = 4 };
+    const typelayout_type_t *loose[PLACES];
+    for (size_t i = 0; i < PLACES; i++)
         loose[i] = STRUCT(FIELD("a", OF(BOOL)), FIELD("b", OF(INT32)), FIELD("c", OF(BOOL)));
     const typelayout_type_t *aligner = EMPTY_WITH(.align64 = true);
     const typelayout_type_t *holder =
@@ -302,7 +303,7 @@ static void an_order_misaligns_nothing_in_a_protected_holder(void **state)
     assert_int_equal(best_of(loose[0], order).size, 8);
     assert_int_equal(typelayout_protect(layout, holder), TYPELAYOUT_OK);
     static const uint64_t sizes[] = {12, 12, 8, 8};
-    for (size_t i = 0; i < COUNT(loose); i++)
+    for (size_t i = 0; i < PLACES; i++)
         assert_int_equal(best_of(loose[i], order).size, sizes[i]);
     assert_int_equal(typelayout_protect(layout, OF(BOOL)), TYPELAYOUT_MISMATCH);
     typelayout_free(layout);

@@ -32,6 +32,14 @@ static inline void cpu_relax(void)
 #endif
 }
 
+/* After a lost compare-and-swap. The winner keeps the cache line for a run of operations, which is
+ * several times faster for both than passing it back and forth. */
+static inline void back_off(void)
+{
+    for (int i = 0; i < 16; i++)
+        cpu_relax();
+}
+
 /* ---- 32 bits and pointer width ---- */
 
 #ifdef WAITGROUP_DROP_IN
@@ -157,11 +165,11 @@ static inline bool cas64(atomic64_t *cell, uint64_t old, uint64_t desired)
 
 static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
 {
-    uint64_t old;
-    do
-        old = load64(cell);
-    while (!cas64(cell, old, old + value));
-    return old;
+    for (;; back_off()) {
+        const uint64_t old = load64(cell);
+        if (cas64(cell, old, old + value))
+            return old;
+    }
 }
 
 #else

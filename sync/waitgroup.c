@@ -81,7 +81,7 @@ int waitgroup_init_shared(waitgroup_t *group)
 static inline bool count_up(waitgroup_t *group, uint32_t amount, uint64_t refused_flags)
 {
     const uint64_t step = amount * ONE;
-    for (;;) {
+    for (;; back_off()) {
         const uint64_t word = load64(word_of(group));
         if (UNLIKELY(word & refused_flags))
             return false;

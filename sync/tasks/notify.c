@@ -29,6 +29,7 @@ static struct {
     notification_t *due; /* their rounds are over, but they can still be cancelled */
     size_t pending;
     bool has_thread;
+    uint64_t stay_until; /* when the thread may exit, if nothing is pending */
 } notifier;
 
 static uint32_t bucket_of(const waitgroup_t *group)
@@ -139,7 +140,7 @@ static void *run_notifier(void *unused)
 {
     waitgroup_name_thread("wg-notifier");
     lock_notifier();
-    for (uint64_t until = NO_DEADLINE; notifier.pending > 0 || waitgroup_now() < until;) {
+    do {
         const uint32_t rings = load32(&notifier.bell);
         collect_marked();
         while (notifier.due) {
@@ -149,11 +150,12 @@ static void *run_notifier(void *unused)
             call_back(copy);
             lock_notifier();
         }
-        until = notifier.pending > 0 ? NO_DEADLINE : deadline_after(SECOND);
+        const uint64_t until = notifier.pending > 0 ? NO_DEADLINE : deadline_after(SECOND);
+        notifier.stay_until = until;
         unlock_notifier();
         waitgroup_park(&notifier.bell, rings, until, false);
         lock_notifier();
-    }
+    } while (notifier.pending > 0 || waitgroup_now() < notifier.stay_until);
     notifier.has_thread = false;
     unlock_notifier();
     return unused;
@@ -217,7 +219,7 @@ bool waitgroup_notify_cancel(waitgroup_notification_t *notification)
     const bool was_pending = notification->link;
     if (was_pending)
         detach(notification);
-    if (was_pending && notifier.pending == 0)
+    if (was_pending && notifier.pending == 0 && notifier.stay_until == NO_DEADLINE)
         ring_bell();
     unlock_notifier();
     return was_pending;

@@ -27,7 +27,7 @@ struct shift {
     struct worker *worker;
     uint32_t next_victim;
     uint32_t tasks_run;
-    uint64_t last_theft;
+    uint64_t next_theft; /* after a theft of several tasks, it lets more pile up */
 };
 
 static struct queue *next_victim(struct shift *shift)
@@ -98,7 +98,7 @@ static bool search(struct shift *shift, struct task *task)
 {
     const uint64_t budget = load32(&waitgroup_pool.cpus) > 1 ? SEARCH_BUDGET : 0;
     if (budget > 0)
-        waitgroup_pause_until(shift->last_theft + THEFT_INTERVAL);
+        waitgroup_pause_until(shift->next_theft);
 
     for (uint64_t spent = 0, gap = FIRST_GAP;;) {
         const enum sighting sighting = look_around(shift, task);
@@ -201,7 +201,8 @@ static enum role find_work(struct shift *shift)
     waitgroup_caller.queue = &waitgroup_pool.queues[shift->worker->queue];
     if (!search(shift, &task))
         return report(shift->worker, ROLE_IDLE);
-    shift->last_theft = waitgroup_now();
+    shift->next_theft =
+        queue_length(waitgroup_caller.queue) > 0 ? deadline_after(THEFT_INTERVAL) : 0;
 
     lock_pool();
     waitgroup_set_role(shift->worker, ROLE_RUNNING);

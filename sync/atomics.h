@@ -122,6 +122,20 @@ static inline void storeptr(atomicptr_t *cell, size_t value)
  * front of each operation keeps the caller's uint32_t stores in place, also under LTO.
  * The size of a pointer picks the branch: aarch64 has an AO_double_t too, of 16 bytes. */
 
+static inline uint64_t load64(const atomic64_t *cell);
+
+/* A value to try a compare-and-swap with. Each half is one that the cell has held, but on a 32-bit
+ * target perhaps not at the same time: a whole load there goes through the floating-point unit. */
+static inline uint64_t guess64(const atomic64_t *cell)
+{
+    if (sizeof(size_t) == sizeof *cell)
+        return load64(cell);
+    const atomic32_t *const halves = (const atomic32_t *)cell;
+    const int high = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+    compiler_barrier();
+    return (uint64_t)load32(&halves[high]) << 32 | load32(&halves[!high]);
+}
+
 #if !defined(WAITGROUP_DROP_IN) && __SIZEOF_SIZE_T__ == 8
 
 #define ATOMIC64_LOCK_FREE true
@@ -166,7 +180,7 @@ static inline bool cas64(atomic64_t *cell, uint64_t old, uint64_t desired)
 static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
 {
     for (;; back_off()) {
-        const uint64_t old = load64(cell);
+        const uint64_t old = guess64(cell);
         if (cas64(cell, old, old + value))
             return old;
     }

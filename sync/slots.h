@@ -4,7 +4,7 @@
  *     address % 8 == 0     [ word, first half | word, second half | semaphore         ]
  *     address % 8 == 4     [ semaphore        | word, first half  | word, second half ]
  *
- * The word is only ever accessed whole, so byte order does not matter. */
+ * The word is only ever written whole, so byte order does not matter. */
 #ifndef WAITGROUP_SLOTS_H
 #define WAITGROUP_SLOTS_H
 

@@ -82,7 +82,7 @@ static inline bool count_up(waitgroup_t *group, uint32_t amount, uint64_t refuse
 {
     const uint64_t step = amount * ONE;
     for (;; back_off()) {
-        const uint64_t word = load64(word_of(group));
+        const uint64_t word = guess64(word_of(group));
         if (UNLIKELY(word & refused_flags))
             return false;
         uint64_t next = word + step;
@@ -315,7 +315,7 @@ bool waitgroup_done_in_wait(struct wait *wait)
     uint64_t word;
     DETECTOR_RELEASE(group);
     do
-        word = load64(word_of(group));
+        word = guess64(word_of(group));
     while (UNLIKELY(!cas64(word_of(group), word, (word - ONE) | WAITERS)));
     wait->round = round_in(word);
     wait->joined = true;

@@ -11,6 +11,7 @@ static atomic_int atomics, parks, unparks;
 
 #define load32(...)               (before_step(&atomics), load32(__VA_ARGS__))
 #define load64(...)               (before_step(&atomics), load64(__VA_ARGS__))
+#define guess64(...)              (before_step(&atomics), guess64(__VA_ARGS__))
 #define cas64(...)                (before_step(&atomics), cas64(__VA_ARGS__))
 #define fetch_add32(...)          (before_step(&atomics), fetch_add32(__VA_ARGS__))
 #define fetch_add64(...)          (before_step(&atomics), fetch_add64(__VA_ARGS__))

@@ -133,7 +133,7 @@ int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *
         /* The tasks that hold the turns may need this very thread, if no other can be had. */
         const bool may_defer = waitgroup_has_no_stand_in();
         if (!may_defer)
-            waitgroup_wait_for(&group->full, 50 * MILLISECOND);
+            waitgroup_wait_for_room(&group->full, deadline_after(50 * MILLISECOND));
         error = offer(group, fn, arg, may_defer);
     } while (error == EBUSY);
     waitgroup_done(&group->tasks);

@@ -122,8 +122,9 @@ static int stand_aside(struct wait *wait, bool may_help)
 
 static NOINLINE int wait_for_others(struct wait *wait, bool may_help)
 {
-    /* An outside thread that cannot help has no seat to give up, and a poll is too short to. */
-    if (!may_help && (!waitgroup_caller.worker || wait->deadline < deadline_after(LONGEST_POLL)))
+    /* A poll is too short to give up a seat for. */
+    const bool has_seat = waitgroup_caller.worker || load32(&waitgroup_pool.helped);
+    if (!may_help && (!has_seat || wait->deadline < deadline_after(LONGEST_POLL)))
         return waitgroup_finish_wait(wait);
 
     /* The first step joins the round, and never sleeps. */
@@ -149,6 +150,20 @@ static int wait_and_help(struct wait *wait)
     if (may_help && help(wait, queue, USUAL_DEPTH) && waitgroup_try_wait(wait->group))
         return 0;
     return wait_for_others(wait, may_help);
+}
+
+/* Room soon comes when tasks are tiny. Otherwise, while tasks are queued, the workers need the CPU
+ * that a spin would take. */
+void waitgroup_wait_for_room(waitgroup_t *full, uint64_t deadline)
+{
+    for (int microseconds = 0; microseconds < 4; microseconds++) {
+        waitgroup_pause_until(deadline_after(MICROSECOND));
+        if (waitgroup_try_wait(full))
+            return;
+    }
+    struct wait wait = {.group = full, .deadline = deadline, .timed = true};
+    wait.spin.exhausted = any_task_is_in_sight();
+    wait_and_help(&wait);
 }
 
 bool waitgroup_has_no_stand_in(void)

@@ -68,7 +68,8 @@ extern atomic_long allocations;
 /* What the process has resident now. */
 size_t resident_bytes(void);
 
-/* Sanitizers and emulators add memory of their own, and cannot follow every fork. */
+/* Sanitizers and emulators add memory of their own. After a fork from a threaded process, qemu 7.2
+ * and ThreadSanitizer abort on the first new thread. */
 bool is_sanitized(void);
 bool is_emulated(void);
 void skip_unless_forks_can_start_threads(void);

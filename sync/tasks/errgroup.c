@@ -4,6 +4,7 @@
  * backlog, and only then gives the turn up. The backlog grows only while all turns are taken, so
  * some turn always outlives it, and that task's count keeps the group open for it. */
 #include "sync/clock.h"
+#include "sync/tasks/help.h"
 #include "sync/tasks/spawn.h"
 
 #include <errno.h>

@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-#ifndef NOTIFIER_BUCKET_BITS
+#ifndef NOTIFIER_BUCKET_BITS /* the exhaustive checker builds with fewer */
 #define NOTIFIER_BUCKET_BITS 12
 #endif
 

@@ -1,6 +1,7 @@
 /* The pool's state, and how its files divide the work:
  *
- *     spawn.c    waitgroup_go, and waits that run tasks
+ *     spawn.c    waitgroup_go
+ *     help.c     waits that run tasks
  *     worker.c   a pool thread's life: run, search, rest
  *     staff.c    roles, hiring, start and stop
  *     monitor.c  finds the workers that are blocked
@@ -51,7 +52,8 @@ struct volunteer {
 };
 
 /* A thread keeps to one queue, but queues belong to no thread, so none is lost when one exits.
- * The first half serve the workers, and the second half all other threads. */
+ * The first half serve the workers, and the second half all other threads.
+ * The exhaustive checker builds with fewer. */
 #ifndef QUEUES_PER_CPU
 #define QUEUES_PER_CPU 4
 #define MOST_QUEUES    256

@@ -1,177 +1,10 @@
-/* Tasks go into the calling thread's queue, and its untimed waits take them back, newest first. */
+/* A task goes into the calling thread's queue. */
 #include "sync/tasks/spawn.h"
 
-#include "sync/clock.h"
-#include "sync/core.h"
+#include "sync/tasks/help.h"
 #include "sync/tasks/pool.h"
 
 #include <errno.h>
-
-/* How far a wait looks into a queue, where other groups' tasks may lie on top. */
-enum { USUAL_DEPTH = 8 };
-
-#define LONGEST_POLL (200 * MICROSECOND)
-
-/* ---- Waiting ---- */
-
-static NOINLINE void meet_caller(void)
-{
-    const int saved = errno;
-    waitgroup_caller.stack = waitgroup_find_stack();
-    waitgroup_caller.error = &errno;
-    errno = saved;
-}
-
-/* A task is promised its stack wherever it runs. A coroutine's stack is of unknown size. */
-static INLINE bool has_stack_for_a_task(const void *frame)
-{
-    const struct stack stack = waitgroup_caller.stack;
-    return (uintptr_t)frame < stack.high &&
-           (uintptr_t)frame > stack.low + loadptr(&waitgroup_pool.stack_size);
-}
-
-/* A queued task holds its round open, so the check under the lock keeps a later round's out. */
-static INLINE bool take_for(const struct wait *wait, struct queue *queue, size_t depth,
-                            struct task *task)
-{
-    if (queue_length(queue) == 0)
-        return false;
-    queue_lock(queue);
-    const bool taken = !(wait->joined && waitgroup_is_over(wait)) &&
-                       queue_take_of(queue, wait->group, depth, task);
-    queue_unlock(queue);
-    return taken;
-}
-
-/* Runs the wait's tasks from `queue`, up to the first that is not there. Returns whether the last
- * one ended the round. A wait is not a cancellation point, whatever its tasks call. */
-static INLINE bool help(struct wait *wait, struct queue *queue, size_t depth)
-{
-    struct task task;
-    if (!take_for(wait, queue, depth, &task))
-        return false;
-
-    const bool shielded = waitgroup_caller.shielded;
-    const int saved = *waitgroup_caller.error;
-    int cancel_state = 0;
-    if (!shielded) {
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        waitgroup_caller.shielded = true;
-    }
-    bool ended;
-    do {
-        if (!waitgroup_caller.worker)
-            publish(&waitgroup_pool.helped, HELP_TICKS);
-        call_task(task);
-        ended = waitgroup_done_in_wait(wait);
-    } while (!ended && take_for(wait, queue, depth, &task));
-    if (!shielded) {
-        waitgroup_caller.shielded = false;
-        pthread_setcancelstate(cancel_state, &cancel_state);
-    }
-    *waitgroup_caller.error = saved;
-    return ended;
-}
-
-static void help_anywhere(struct wait *wait, size_t depth)
-{
-    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
-        help(wait, &waitgroup_pool.queues[i], depth);
-}
-
-static bool any_task_is_in_sight(void)
-{
-    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
-        if (queue_length(&waitgroup_pool.queues[i]) > 0)
-            return true;
-    return false;
-}
-
-static void report_wait(struct volunteer *volunteer, bool waiting)
-{
-    lock_pool();
-    if (volunteer && waiting)
-        list_append(&waitgroup_pool.volunteers, &volunteer->link);
-    else if (volunteer)
-        list_remove(&waitgroup_pool.volunteers, &volunteer->link);
-
-    if (waitgroup_caller.worker) {
-        waitgroup_set_role(waitgroup_caller.worker, waiting ? ROLE_WAITING : ROLE_RUNNING);
-        waitgroup_staff(waiting ? PLACE_HERE : PLACE_ELSEWHERE);
-    } else if (waiting && load32(&waitgroup_pool.helped) && any_task_is_in_sight()) {
-        store32(&waitgroup_pool.helped, 0);
-        waitgroup_staff(PLACE_HERE);
-    }
-    unlock_pool();
-}
-
-/* Gives this thread's seat to another until the wait ends. A wait that may help comes back early,
- * with EAGAIN, after a step during which the pool starved. */
-static int stand_aside(struct wait *wait, bool may_help)
-{
-    struct volunteer volunteer = {.group = wait->group};
-    wait->spin.exhausted |= any_task_is_in_sight();
-    report_wait(may_help ? &volunteer : NULL, true);
-    int result;
-    do
-        result = waitgroup_step(wait);
-    while (result == EAGAIN && !(may_help && load32(&waitgroup_pool.starved)));
-    report_wait(may_help ? &volunteer : NULL, false);
-    return result;
-}
-
-static NOINLINE int wait_for_others(struct wait *wait, bool may_help)
-{
-    /* A poll is too short to give up a seat for. */
-    const bool has_seat = waitgroup_caller.worker || load32(&waitgroup_pool.helped);
-    if (!may_help && (!has_seat || wait->deadline < deadline_after(LONGEST_POLL)))
-        return waitgroup_finish_wait(wait);
-
-    /* The first step joins the round, and never sleeps. */
-    int result = wait->joined ? EAGAIN : waitgroup_step(wait);
-    for (size_t depth = USUAL_DEPTH; result == EAGAIN; depth = SIZE_MAX) {
-        if (may_help)
-            help_anywhere(wait, depth);
-        result = waitgroup_is_over(wait) && wait->joined ? waitgroup_finish_wait(wait)
-                                                         : stand_aside(wait, may_help);
-    }
-    return result;
-}
-
-static int wait_and_help(struct wait *wait)
-{
-    struct queue *const queue = waitgroup_caller.queue;
-    if (!queue)
-        return waitgroup_finish_wait(wait);
-    if (UNLIKELY(!waitgroup_caller.error))
-        meet_caller();
-
-    const bool may_help = !wait->timed && has_stack_for_a_task(__builtin_frame_address(0));
-    if (may_help && help(wait, queue, USUAL_DEPTH) && waitgroup_try_wait(wait->group))
-        return 0;
-    return wait_for_others(wait, may_help);
-}
-
-/* Room soon comes when tasks are tiny. Otherwise, while tasks are queued, the workers need the CPU
- * that a spin would take. */
-void waitgroup_wait_for_room(waitgroup_t *full, uint64_t deadline)
-{
-    for (int microseconds = 0; microseconds < 4; microseconds++) {
-        waitgroup_pause_until(deadline_after(MICROSECOND));
-        if (waitgroup_try_wait(full))
-            return;
-    }
-    struct wait wait = {.group = full, .deadline = deadline, .timed = true};
-    wait.spin.exhausted = any_task_is_in_sight();
-    wait_and_help(&wait);
-}
-
-bool waitgroup_has_no_stand_in(void)
-{
-    return waitgroup_caller.worker && load32(&waitgroup_pool.last_hire_failed);
-}
-
-/* ---- Spawning ---- */
 
 static NOINLINE int start_and_spawn(waitgroup_t *group, task_fn_t *fn, void *arg,
                                     task_wrapper_t *wrapper)
@@ -183,7 +16,7 @@ static NOINLINE int start_and_spawn(waitgroup_t *group, task_fn_t *fn, void *arg
     if (!waitgroup_caller.queue) {
         const uint32_t half = load32(&waitgroup_pool.queue_count) / 2;
         waitgroup_caller.queue = &waitgroup_pool.queues[half + fetch_add32(&spawners, 1) % half];
-        waitgroup_set_wait_hook(wait_and_help);
+        waitgroup_set_wait_hook(waitgroup_wait_and_help);
     }
     return waitgroup_spawn(group, fn, arg, wrapper);
 }

@@ -13,7 +13,7 @@
 #define THEFT_INTERVAL (4 * MICROSECOND) /* tiny tasks are worth stealing only in bulk */
 #define SEARCH_NAP     (50 * MICROSECOND)
 
-#ifndef SEARCH_BUDGET
+#ifndef SEARCH_BUDGET /* the exhaustive checker builds with none */
 #define SEARCH_BUDGET (30 * MICROSECOND)
 #endif
 

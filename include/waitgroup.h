@@ -136,7 +136,7 @@ WAITGROUP_API void waitgroup_errgroup_free(waitgroup_errgroup_t *group);
 
 /* Spawns fn(arg), and returns as waitgroup_go does. It blocks while the group is full, except in
  * one of the group's own tasks: there it returns at once, and the new task waits for its turn.
- * So it does in any task while the pool cannot grow. */
+ * So it does in any task while the pool needs a thread and cannot have one. */
 WAITGROUP_API int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg);
 
 /* The same, but it returns EBUSY if the group is full. */

@@ -171,6 +171,43 @@ static void the_pools_only_thread_can_fill_a_limited_group(void *arg)
     assert_int_equal(ran, 10);
 }
 
+static void hold_a_thread(void *arg)
+{
+    (void)arg;
+    running++;
+    waitgroup_wait(&gate);
+}
+
+static void a_task_run_by_a_waiter_can_fill_a_limited_group(void *arg)
+{
+    static waitgroup_t holder, filler;
+    waitgroup_set_max_threads(1);
+    waitgroup_add(&gate, 1);
+    go(&holder, hold_a_thread, arg);
+    EVENTUALLY(running == 1);
+    go(&filler, fill_a_limited_group, arg);
+    waitgroup_wait(&filler);
+    assert_int_equal(ran, 10);
+}
+
+static void starve_then_spawn_with_threads_to_spare(void *arg)
+{
+    fill_a_limited_group(arg);
+    waitgroup_set_max_threads(10);
+    for (int spawned = 10; spawned < 20; spawned++) {
+        spawn(return_arg, 0);
+        CHECK(ran >= spawned);
+    }
+}
+
+static void a_full_group_blocks_again_once_the_pool_can_grow(void *arg)
+{
+    keep_to_one_cpu();
+    waitgroup_set_max_threads(1);
+    go(&gate, starve_then_spawn_with_threads_to_spare, arg);
+    assert_int_equal(waitgroup_wait_for(&gate, 30 * SECOND), 0);
+}
+
 static void a_failed_spawn_gives_its_turn_back(void *arg)
 {
     allocations_fail = true;
@@ -197,6 +234,8 @@ int main(void)
         IN_A_CHILD(as_many_tasks_as_the_limit_run_at_once),
         IN_A_CHILD(a_full_group_blocks_a_spawn_and_refuses_a_try),
         IN_A_CHILD(the_pools_only_thread_can_fill_a_limited_group),
+        IN_A_CHILD(a_task_run_by_a_waiter_can_fill_a_limited_group),
+        IN_A_CHILD(a_full_group_blocks_again_once_the_pool_can_grow),
         IN_A_CHILD(a_failed_spawn_gives_its_turn_back),
     };
     return RUN_SUITE(tests);

@@ -131,10 +131,7 @@ int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *
     /* A blocked spawn is counted, so that a wait cannot slip in between two tasks. */
     waitgroup_add(&group->tasks, 1);
     do {
-        /* The tasks that hold the turns may need this very thread, if no other can be had. */
-        const bool may_defer = waitgroup_has_no_stand_in();
-        if (!may_defer)
-            waitgroup_wait_for_room(&group->full, deadline_after(50 * MILLISECOND));
+        const bool may_defer = !waitgroup_wait_for_room(&group->full);
         error = offer(group, fn, arg, may_defer);
     } while (error == EBUSY);
     waitgroup_done(&group->tasks);

@@ -49,12 +49,12 @@ static INLINE bool help(struct wait *wait, struct queue *queue, size_t depth)
     if (!take_for(wait, queue, depth, &task))
         return false;
 
-    const bool shielded = waitgroup_caller.shielded;
+    const bool nested = waitgroup_caller.in_task;
     const int saved = *waitgroup_caller.error;
     int cancel_state = 0;
-    if (!shielded) {
+    if (!nested) {
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        waitgroup_caller.shielded = true;
+        waitgroup_caller.in_task = true;
     }
     bool ended;
     do {
@@ -63,8 +63,8 @@ static INLINE bool help(struct wait *wait, struct queue *queue, size_t depth)
         call_task(task);
         ended = waitgroup_done_in_wait(wait);
     } while (!ended && take_for(wait, queue, depth, &task));
-    if (!shielded) {
-        waitgroup_caller.shielded = false;
+    if (!nested) {
+        waitgroup_caller.in_task = false;
         pthread_setcancelstate(cancel_state, &cancel_state);
     }
     *waitgroup_caller.error = saved;
@@ -103,19 +103,19 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
     unlock_pool();
 }
 
-/* Gives this thread's seat to another until the wait ends. A wait that may help comes back early,
- * with EAGAIN, after a step during which the pool starved. */
-static int stand_aside(struct wait *wait, bool may_help)
+/* Gives this thread's seat to another until the wait ends. A volunteer comes back early, with
+ * EAGAIN, after a step during which the pool starved. */
+static int stand_aside(struct wait *wait, bool volunteers)
 {
     struct volunteer volunteer = {.group = wait->group};
     /* A spin would keep the CPU from the worker that takes the seat. */
     wait->spin.exhausted |= any_task_is_in_sight();
-    report_wait(may_help ? &volunteer : NULL, true);
+    report_wait(volunteers ? &volunteer : NULL, true);
     int result;
     do
         result = waitgroup_step(wait);
-    while (result == EAGAIN && !(may_help && load32(&waitgroup_pool.starved)));
-    report_wait(may_help ? &volunteer : NULL, false);
+    while (result == EAGAIN && !(volunteers && load32(&waitgroup_pool.starved)));
+    report_wait(volunteers ? &volunteer : NULL, false);
     return result;
 }
 
@@ -153,19 +153,16 @@ int waitgroup_wait_and_help(struct wait *wait)
 
 /* Room soon comes when tasks are tiny. Otherwise, while tasks are queued, the workers need the CPU
  * that a spin would take. */
-void waitgroup_wait_for_room(waitgroup_t *full, uint64_t deadline)
+bool waitgroup_wait_for_room(waitgroup_t *full)
 {
     for (int microseconds = 0; microseconds < 4; microseconds++) {
         waitgroup_pause_until(deadline_after(MICROSECOND));
         if (waitgroup_try_wait(full))
-            return;
+            return true;
     }
-    struct wait wait = {.group = full, .deadline = deadline, .timed = true};
+    struct wait wait = {.group = full, .deadline = NO_DEADLINE, .timed = true};
     wait.spin.exhausted = any_task_is_in_sight();
-    waitgroup_wait_and_help(&wait);
-}
-
-bool waitgroup_has_no_stand_in(void)
-{
-    return waitgroup_caller.worker && load32(&waitgroup_pool.last_hire_failed);
+    const int result =
+        waitgroup_caller.in_task ? stand_aside(&wait, true) : waitgroup_wait_and_help(&wait);
+    return result == 0;
 }

@@ -6,10 +6,8 @@
 /* The core's wait hook, once anything has been spawned. */
 int waitgroup_wait_and_help(struct wait *wait);
 
-/* A timed wait by a spawner that a limit holds back. */
-void waitgroup_wait_for_room(waitgroup_t *full, uint64_t deadline);
-
-/* Whether the caller is a pool thread that no other may be able to replace if it blocks. */
-bool waitgroup_has_no_stand_in(void);
+/* The wait of a spawner that a limit holds back. In a task it gives up, and returns false, if the
+ * pool starves: the tasks that would make room may need this very thread. */
+bool waitgroup_wait_for_room(waitgroup_t *full);
 
 #endif

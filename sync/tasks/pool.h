@@ -45,7 +45,7 @@ struct worker {
     struct cpu_mask usual_cpus;
 };
 
-/* An untimed wait that could run a task of its group, if no thread can be had for it. */
+/* A wait whose thread has something better to do, if no thread can be had for a queued task. */
 struct volunteer {
     struct link link;
     const waitgroup_t *group;
@@ -66,9 +66,8 @@ struct pool {
 
     /* Written under the mutex, and read anywhere. */
     atomic32_t demand;
-    atomic32_t surplus; /* more workers are active than there are seats */
-    atomic32_t starved; /* a worker was needed and could not be had */
-    atomic32_t last_hire_failed;
+    atomic32_t surplus;     /* more workers are active than there are seats */
+    atomic32_t starved;     /* a worker was needed and could not be had */
     atomic32_t tasks_block; /* every running worker was blocked when the monitor last looked */
     atomic32_t cpus;
     atomic32_t queue_count; /* it never shrinks */
@@ -96,7 +95,7 @@ struct caller {
     struct worker *worker; /* NULL outside the pool */
     int *error;            /* &errno; NULL until its first wait has found that and the stack */
     struct stack stack;
-    bool shielded; /* from cancellation */
+    bool in_task; /* always, on a worker; the thread cannot be cancelled meanwhile */
 };
 
 extern THREAD_LOCAL struct caller waitgroup_caller;

@@ -116,7 +116,6 @@ void waitgroup_staff(enum placement placement)
         /* If this fails, the monitor tries again at each tick, so spawners need not. */
         publish(&pool->demand, DEMAND_MET);
         starved = !hire(placement);
-        publish(&pool->last_hire_failed, starved);
     }
     publish(&pool->starved, starved);
     publish(&pool->surplus, active_workers() > seats());

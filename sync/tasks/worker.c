@@ -228,7 +228,7 @@ static enum role rest(struct worker *worker)
 void *waitgroup_run_worker(void *worker)
 {
     struct shift shift = {.worker = worker};
-    waitgroup_caller = (struct caller){.worker = worker, .shielded = true};
+    waitgroup_caller = (struct caller){.worker = worker, .in_task = true};
     waitgroup_name_thread("wg-worker");
     lock_pool();
     waitgroup_aim_probe(&shift.worker->probe);

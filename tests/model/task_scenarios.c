@@ -148,6 +148,26 @@ static void limit_of_one(void)
     waitgroup_errgroup_free(limited);
 }
 
+static void fill_the_limited_group(void *cell)
+{
+    limited = waitgroup_errgroup_new(1);
+    for (int i = 0; i < 2; i++)
+        REQUIRE(waitgroup_errgroup_go(limited, take_turn, NULL) == 0);
+    REQUIRE(waitgroup_errgroup_wait(limited) == 1 && turns_taken == 2);
+    waitgroup_errgroup_free(limited);
+    mark(cell);
+}
+
+/* The filler runs on the only worker in some schedules, and on this thread in others. */
+static void filler_with_one_worker(void)
+{
+    begin();
+    REQUIRE(waitgroup_set_max_threads(1) == 0);
+    REQUIRE(waitgroup_go(group, fill_the_limited_group, &data[0]) == 0);
+    waitgroup_wait(group);
+    end(1);
+}
+
 /* ---- Notification ---- */
 
 static waitgroup_notification_t notification;
@@ -212,6 +232,7 @@ const struct scenario task_scenarios[] = {
     {"pool: the monitor replaces a blocked worker", monitor_replaces_a_blocked_worker, 1, 0, 0},
     {"pool: a spawn races the pool stopping", spawn_as_the_pool_stops, 1, 0, 0},
     {"errgroup: limit 1, a nested and a blocked spawn", limit_of_one, 1, 0, 0},
+    {"errgroup: a task fills a group, with one worker", filler_with_one_worker, 1, 0, 0},
     {"notify: the callback or a cancel, then free", callback_frees_the_group, 2, 0, 0},
     {"notify: a done and an add race the call", notify_never_blocks, 2, 0, 0},
     {NULL, NULL, 0, 0, 0},

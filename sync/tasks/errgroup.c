@@ -2,7 +2,11 @@
  *
  * Under a limit, each pool task holds one of `limit` turns. When its function returns it runs the
  * backlog, and only then gives the turn up. The backlog grows only while all turns are taken, so
- * some turn always outlives it, and that task's count keeps the group open for it. */
+ * some turn always outlives it, and that task's count keeps the group open for it.
+ *
+ * A spawner that must block puts its task in the backlog first, so that the next free turn need not
+ * wait for it to wake. It then waits on a ticket, a wait group on its own stack, which the task
+ * carries as its `group` and which is done when the task leaves the backlog. */
 #include "sync/clock.h"
 #include "sync/tasks/help.h"
 #include "sync/tasks/spawn.h"
@@ -19,7 +23,7 @@ struct waitgroup_errgroup {
 
     struct queue backlog; /* its lock covers `turns` too */
     uint32_t turns;
-    waitgroup_t full; /* open while all turns are taken */
+    waitgroup_t crowded; /* open while more than half of the turns are taken */
 
     /* Polled, so kept away from the lines that each task writes. */
     _Alignas(2 * CACHE_LINE) atomic32_t cancelled;
@@ -73,10 +77,12 @@ static bool pass_turn(waitgroup_errgroup_t *group, struct task *next)
 {
     queue_lock(&group->backlog);
     const bool passed = queue_take_oldest(&group->backlog, next);
-    const bool makes_room = !passed && group->turns-- == group->limit;
+    const bool thins_out = !passed && --group->turns == group->limit / 2;
     queue_unlock(&group->backlog);
-    if (makes_room)
-        waitgroup_done(&group->full);
+    if (passed && next->group)
+        waitgroup_done(next->group);
+    if (thins_out)
+        waitgroup_done(&group->crowded);
     return passed;
 }
 
@@ -93,7 +99,8 @@ static void run_turn(waitgroup_t *tasks, task_fn_t *fn, void *arg)
 }
 
 /* Returns EBUSY if the group is full, unless the task may go to the backlog. */
-static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool may_defer)
+static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool may_defer,
+                 waitgroup_t *ticket)
 {
     task_fn_t *const disguised = (task_fn_t *)(any_fn_t *)fn;
     if (!fn)
@@ -105,12 +112,14 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
     int error = 0;
     if (group->turns < group->limit) {
         error = waitgroup_spawn(&group->tasks, disguised, arg, run_turn);
-        if (error == 0 && ++group->turns == group->limit)
-            waitgroup_add(&group->full, 1);
+        if (error == 0 && group->turns++ == group->limit / 2)
+            waitgroup_add(&group->crowded, 1);
     } else if (!may_defer) {
         error = EBUSY;
     } else if (queue_reserve(&group->backlog, 1)) {
-        queue_push(&group->backlog, (struct task){.fn = disguised, .arg = arg});
+        if (ticket)
+            waitgroup_add(ticket, 1);
+        queue_push(&group->backlog, (struct task){.group = ticket, .fn = disguised, .arg = arg});
     } else {
         error = ENOMEM;
     }
@@ -118,22 +127,46 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
     return error;
 }
 
+/* Leaves a task in the backlog without its ticket. If it has just left, its done is on the way. */
+static void withdraw(waitgroup_errgroup_t *group, waitgroup_t *ticket)
+{
+    struct task task;
+    queue_lock(&group->backlog);
+    const bool found = queue_take_of(&group->backlog, ticket, SIZE_MAX, &task);
+    if (found)
+        queue_push(&group->backlog, (struct task){.fn = task.fn, .arg = task.arg});
+    queue_unlock(&group->backlog);
+    if (!found)
+        waitgroup_wait(ticket);
+}
+
+static int offer_and_block(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg)
+{
+    /* While the workers are behind, one wake-up can make room for a batch of spawns. More than one
+     * batch must be queued, or the last one would always look like a reason to wait again. */
+    if (waitgroup_count_queued() > group->limit / 2 + 1)
+        waitgroup_wait_for_room(&group->crowded, deadline_after(MILLISECOND));
+
+    waitgroup_t ticket = WAITGROUP_INIT;
+    const int error = offer(group, fn, arg, true, &ticket);
+    if (waitgroup_wait_for_room(&ticket, NO_DEADLINE) != 0)
+        withdraw(group, &ticket);
+    return error;
+}
+
 int waitgroup_errgroup_try_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg)
 {
-    return offer(group, fn, arg, false);
+    return offer(group, fn, arg, false, NULL);
 }
 
 int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg)
 {
-    int error = offer(group, fn, arg, turn_holder == group);
+    int error = offer(group, fn, arg, turn_holder == group, NULL);
     if (error != EBUSY)
         return error;
     /* A blocked spawn is counted, so that a wait cannot slip in between two tasks. */
     waitgroup_add(&group->tasks, 1);
-    do {
-        const bool may_defer = !waitgroup_wait_for_room(&group->full);
-        error = offer(group, fn, arg, may_defer);
-    } while (error == EBUSY);
+    error = offer_and_block(group, fn, arg);
     waitgroup_done(&group->tasks);
     return error;
 }

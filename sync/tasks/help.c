@@ -77,12 +77,12 @@ static void help_anywhere(struct wait *wait, size_t depth)
         help(wait, &waitgroup_pool.queues[i], depth);
 }
 
-static bool any_task_is_in_sight(void)
+size_t waitgroup_count_queued(void)
 {
+    size_t count = 0;
     for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
-        if (queue_length(&waitgroup_pool.queues[i]) > 0)
-            return true;
-    return false;
+        count += queue_length(&waitgroup_pool.queues[i]);
+    return count;
 }
 
 static void report_wait(struct volunteer *volunteer, bool waiting)
@@ -96,7 +96,7 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
     if (waitgroup_caller.worker) {
         waitgroup_set_role(waitgroup_caller.worker, waiting ? ROLE_WAITING : ROLE_RUNNING);
         waitgroup_staff(waiting ? PLACE_HERE : PLACE_ELSEWHERE);
-    } else if (waiting && load32(&waitgroup_pool.helped) && any_task_is_in_sight()) {
+    } else if (waiting && load32(&waitgroup_pool.helped) && waitgroup_count_queued() > 0) {
         store32(&waitgroup_pool.helped, 0);
         waitgroup_staff(PLACE_HERE);
     }
@@ -109,7 +109,7 @@ static int stand_aside(struct wait *wait, bool volunteers)
 {
     struct volunteer volunteer = {.group = wait->group};
     /* A spin would keep the CPU from the worker that takes the seat. */
-    wait->spin.exhausted |= any_task_is_in_sight();
+    wait->spin.exhausted |= waitgroup_count_queued() > 0;
     report_wait(volunteers ? &volunteer : NULL, true);
     int result;
     do
@@ -151,18 +151,20 @@ int waitgroup_wait_and_help(struct wait *wait)
     return wait_for_others(wait, may_help);
 }
 
-/* Room soon comes when tasks are tiny. Otherwise, while tasks are queued, the workers need the CPU
- * that a spin would take. */
-bool waitgroup_wait_for_room(waitgroup_t *full)
+/* Room soon comes when tasks are tiny. Otherwise the workers need the CPU that a spin would take.
+ */
+int waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline)
 {
     for (int microseconds = 0; microseconds < 4; microseconds++) {
+        if (waitgroup_try_wait(group))
+            return 0;
         waitgroup_pause_until(deadline_after(MICROSECOND));
-        if (waitgroup_try_wait(full))
-            return true;
     }
-    struct wait wait = {.group = full, .deadline = NO_DEADLINE, .timed = true};
-    wait.spin.exhausted = any_task_is_in_sight();
+    struct wait wait = {.group = group, .deadline = deadline, .timed = true};
+    wait.spin.exhausted = true;
+    fetch_add32(&waitgroup_pool.held_back, 1);
     const int result =
         waitgroup_caller.in_task ? stand_aside(&wait, true) : waitgroup_wait_and_help(&wait);
-    return result == 0;
+    fetch_add32(&waitgroup_pool.held_back, UINT32_MAX);
+    return result;
 }

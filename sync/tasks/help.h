@@ -6,8 +6,11 @@
 /* The core's wait hook, once anything has been spawned. */
 int waitgroup_wait_and_help(struct wait *wait);
 
-/* The wait of a spawner that a limit holds back. In a task it gives up, and returns false, if the
+/* The wait of a spawner that a limit holds back. In a task it gives up, with EAGAIN, if the
  * pool starves: the tasks that would make room may need this very thread. */
-bool waitgroup_wait_for_room(waitgroup_t *full);
+int waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline);
+
+/* A hint: how many tasks, of all groups, have yet to start. */
+size_t waitgroup_count_queued(void);
 
 #endif

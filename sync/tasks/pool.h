@@ -75,6 +75,7 @@ struct pool {
 
     /* Set to HELP_TICKS whenever an outside thread runs a task; the monitor counts it down. */
     atomic32_t helped;
+    atomic32_t held_back; /* spawners that sleep on a limit, or have yet to get a CPU after it */
 
     /* Under the mutex. */
     _Alignas(2 * CACHE_LINE) struct list workers[ROLE_GONE];

@@ -185,6 +185,7 @@ static void stop_in_child(void)
     pool->threads = 0;
     pool->has_monitor = false;
     store32(&pool->starved, false);
+    store32(&pool->held_back, 0);
     store32(&pool->demand, DEMAND_STOPPED);
     unlock_everything();
 }

@@ -5,6 +5,7 @@
 #include "sync/spin.h"
 #include "sync/tasks/pool.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #define LONGEST_REST   SECOND
@@ -92,8 +93,9 @@ static enum sighting look_around(struct shift *shift, struct task *task)
 /* Each look takes a cache line from a spawner, so looks thin out while spawners serve themselves.
  * The search goes on as long as they do, since a worker at rest would cost each a wake-up.
  *
- * A searcher never yields: it could then sit behind a busy thread for milliseconds while the pool
- * counts on it. With one CPU it does not spin either. */
+ * A searcher that yields can sit behind a busy thread for milliseconds while the pool counts on it.
+ * So it yields only for a held-back spawner, which has its next task and may be waiting for this
+ * very CPU. With one CPU it does not spin. */
 static bool search(struct shift *shift, struct task *task)
 {
     const uint64_t budget = load32(&waitgroup_pool.cpus) > 1 ? SEARCH_BUDGET : 0;
@@ -105,6 +107,8 @@ static bool search(struct shift *shift, struct task *task)
         if (sighting == STOLE_A_TASK)
             return true;
         if (spent < budget) {
+            if (load32(&waitgroup_pool.held_back))
+                sched_yield();
             const uint64_t pause = sighting == SAW_NOTHING ? FIRST_GAP : gap;
             waitgroup_pause_until(deadline_after(pause));
             spent += pause;

@@ -7,6 +7,7 @@
  * A spawner that must block puts its task in the backlog first, so that the next free turn need not
  * wait for it to wake. It then waits on a ticket, a wait group on its own stack, which the task
  * carries as its `group` and which is done when the task leaves the backlog. */
+#include "layout/align.h"
 #include "sync/clock.h"
 #include "sync/tasks/help.h"
 #include "sync/tasks/spawn.h"
@@ -29,25 +30,31 @@ struct waitgroup_errgroup {
     _Alignas(2 * CACHE_LINE) atomic32_t cancelled;
     atomic32_t error;
     uint32_t limit;
+    void *allocation;
 };
 
 /* The limited group whose turn this thread holds. */
 static THREAD_LOCAL const waitgroup_errgroup_t *turn_holder;
 
+/* glibc's aligned_alloc bypasses the thread's cache, and costs more than a group's tasks may. */
 waitgroup_errgroup_t *waitgroup_errgroup_new(uint32_t limit)
 {
+    const size_t align = _Alignof(waitgroup_errgroup_t);
+    char *const allocation = malloc(sizeof(waitgroup_errgroup_t) + align);
+    if (!allocation)
+        return NULL;
     waitgroup_errgroup_t *const group =
-        aligned_alloc(_Alignof(waitgroup_errgroup_t), sizeof *group);
-    if (group)
-        *group = (waitgroup_errgroup_t){.limit = limit};
+        (waitgroup_errgroup_t *)(allocation + align_padding((uintptr_t)allocation, align));
+    *group = (waitgroup_errgroup_t){.limit = limit, .allocation = allocation};
     return group;
 }
 
 void waitgroup_errgroup_free(waitgroup_errgroup_t *group)
 {
-    if (group)
-        waitgroup_clear_queue(&group->backlog);
-    free(group);
+    if (!group)
+        return;
+    waitgroup_clear_queue(&group->backlog);
+    free(group->allocation);
 }
 
 void waitgroup_errgroup_cancel(waitgroup_errgroup_t *group)

@@ -260,7 +260,7 @@ model: $(MODEL)/checker
 BENCH := $(BUILD)/bench
 
 BENCH_OURS  := $(foreach suite,groups tasks wide calls,$(addprefix $(suite)/,waitgroup static drop-in)) \
-               groups/call tasks/errgroup tasks/limit-64 wide/core wide/call
+               groups/call tasks/errgroup tasks/limit-2 tasks/limit-64 wide/core wide/call
 BENCH_PEERS := $(addprefix groups/,floor mutex nsync latch absl go) wide/floor wide/go \
                $(addprefix tasks/,serial threads openmp tbb go)
 

@@ -6,7 +6,7 @@ BEGIN { FS = "\t" }
 { median[rows, $4] = $5 + 0 }
 
 # waitgroup is the shared library; static and drop-in are the same code, linked in other ways.
-function is_ours(program) { return program ~ /^(waitgroup|static|drop-in|errgroup|limit-64)$/ }
+function is_ours(program) { return program ~ /^(waitgroup|static|drop-in|errgroup|limit-[0-9]+)$/ }
 
 # Floors and baselines are shown, but they are not peers.
 function is_peer(program) { return !is_ours(program) && program !~ /^(floor|call|serial|core)$/ }

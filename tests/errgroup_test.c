@@ -1,6 +1,8 @@
 #include "tests/support.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static waitgroup_errgroup_t *group;
 static waitgroup_t gate;
@@ -208,6 +210,65 @@ static void a_full_group_blocks_again_once_the_pool_can_grow(void *arg)
     assert_int_equal(waitgroup_wait_for(&gate, 30 * SECOND), 0);
 }
 
+static int respawn_until_cancelled(void *arg)
+{
+    running = 1;
+    if (!waitgroup_errgroup_cancelled(group))
+        spawn(respawn_until_cancelled, (intptr_t)arg);
+    return 0;
+}
+
+static void cancel_the_group(void *arg)
+{
+    (void)arg;
+    waitgroup_errgroup_cancel(group);
+}
+
+static void an_endless_backlog_starves_no_other_group(void *arg)
+{
+    waitgroup_set_max_threads(1);
+    group = waitgroup_errgroup_new(1);
+    spawn(respawn_until_cancelled, 0);
+    EVENTUALLY(running);
+    go(&gate, cancel_the_group, arg);
+    assert_int_equal(waitgroup_errgroup_wait_for(group, 30 * SECOND, NULL), 0);
+}
+
+static pid_t parent;
+
+static int fail_in_a_child(void *arg)
+{
+    CHECK(getpid() == parent);
+    return return_arg(arg);
+}
+
+/* A forked child has lost the other threads' stacks, so what they pointed to looks leaked. */
+static void exit_before_the_leak_check(void)
+{
+    _exit(EXIT_SUCCESS);
+}
+
+/* The child's only thread is a worker, which ends when this task returns. */
+static int defer_one_and_fork(void *arg)
+{
+    spawn(fail_in_a_child, (intptr_t)arg);
+    const pid_t child = fork();
+    if (child == 0)
+        atexit(exit_before_the_leak_check);
+    else
+        assert_child_succeeds(child);
+    return 0;
+}
+
+static void a_forked_child_inherits_no_backlog(void *arg)
+{
+    parent = getpid();
+    group = waitgroup_errgroup_new(1);
+    spawn(defer_one_and_fork, (intptr_t)arg);
+    assert_int_equal(waitgroup_errgroup_wait_for(group, 30 * SECOND, NULL), 0);
+    assert_int_equal(ran, 1);
+}
+
 static void a_failed_spawn_gives_its_turn_back(void *arg)
 {
     allocations_fail = true;
@@ -236,6 +297,8 @@ int main(void)
         IN_A_CHILD(the_pools_only_thread_can_fill_a_limited_group),
         IN_A_CHILD(a_task_run_by_a_waiter_can_fill_a_limited_group),
         IN_A_CHILD(a_full_group_blocks_again_once_the_pool_can_grow),
+        IN_A_CHILD(an_endless_backlog_starves_no_other_group),
+        IN_A_CHILD(a_forked_child_inherits_no_backlog),
         IN_A_CHILD(a_failed_spawn_gives_its_turn_back),
     };
     return RUN_SUITE(tests);

@@ -1,14 +1,11 @@
 /* Groups with errors: a wait group, a wrapper that keeps each task's result, and a limit.
  *
- * Under a limit, each pool task holds one of `limit` turns. When its function returns it runs the
- * backlog, and only then gives the turn up. The backlog grows only while all turns are taken, so
- * some turn always outlives it, and that task's count keeps the group open for it.
- *
- * A spawner that must block puts its task in the backlog first, so that the next free turn need not
- * wait for it to wake. It then waits on a ticket, a wait group on its own stack, which the task
- * carries as its `group` and which is done when the task leaves the backlog. */
+ * Under a limit, each pool task holds one of `limit` turns. When its function returns it passes the
+ * turn to the oldest task of the backlog, or else gives it up. The backlog grows only while all
+ * turns are taken, so some turn always outlives it and keeps the group open for it. */
 #include "layout/align.h"
 #include "sync/clock.h"
+#include "sync/fork.h"
 #include "sync/tasks/help.h"
 #include "sync/tasks/spawn.h"
 
@@ -24,7 +21,8 @@ struct waitgroup_errgroup {
 
     struct queue backlog; /* its lock covers `turns` too */
     uint32_t turns;
-    waitgroup_t crowded; /* open while more than half of the turns are taken */
+    waitgroup_t full;    /* open while all turns are taken */
+    waitgroup_t crowded; /* open while more than half are */
 
     /* Polled, so kept away from the lines that each task writes. */
     _Alignas(2 * CACHE_LINE) atomic32_t cancelled;
@@ -36,7 +34,7 @@ struct waitgroup_errgroup {
 /* The limited group whose turn this thread holds. */
 static THREAD_LOCAL const waitgroup_errgroup_t *turn_holder;
 
-/* glibc's aligned_alloc bypasses the thread's cache, and costs more than a group's tasks may. */
+/* Aligned here, because glibc's aligned_alloc bypasses the thread's cache and is twice as slow. */
 waitgroup_errgroup_t *waitgroup_errgroup_new(uint32_t limit)
 {
     const size_t align = _Alignof(waitgroup_errgroup_t);
@@ -79,35 +77,54 @@ static void run_checked(waitgroup_t *tasks, task_fn_t *fn, void *arg)
         waitgroup_errgroup_cancel(group);
 }
 
+/* Follows the taking (1) or the giving up (-1) of a turn, while `others` are held. */
+static void note_turn(waitgroup_errgroup_t *group, uint32_t others, int32_t change)
+{
+    if (others == group->limit - 1)
+        waitgroup_add(&group->full, change);
+    if (others == group->limit / 2)
+        waitgroup_add(&group->crowded, change);
+}
+
 /* Passes a turn to the next task of the backlog, or gives it up. */
 static bool pass_turn(waitgroup_errgroup_t *group, struct task *next)
 {
     queue_lock(&group->backlog);
     const bool passed = queue_take_oldest(&group->backlog, next);
-    const bool thins_out = !passed && --group->turns == group->limit / 2;
+    const uint32_t others = passed ? 0 : --group->turns;
     queue_unlock(&group->backlog);
-    if (passed && next->group)
-        waitgroup_done(next->group);
-    if (thins_out)
-        waitgroup_done(&group->crowded);
+    if (!passed) {
+        waitgroup_note_room();
+        note_turn(group, others, -1);
+    }
     return passed;
 }
 
+/* The next holder goes through the pool, so that a long backlog starves nobody. It runs here only
+ * if it cannot be spawned. */
 static void run_turn(waitgroup_t *tasks, task_fn_t *fn, void *arg)
 {
     waitgroup_errgroup_t *const group = (waitgroup_errgroup_t *)tasks;
     const waitgroup_errgroup_t *const outer = turn_holder;
     struct task task = {.fn = fn, .arg = arg};
     turn_holder = group;
-    do
+    do {
         run_checked(tasks, task.fn, task.arg);
-    while (pass_turn(group, &task));
+        if (!turn_holder)
+            return; /* the task has forked, and this is the child */
+    } while (pass_turn(group, &task) && waitgroup_spawn(tasks, task.fn, task.arg, run_turn) != 0);
     turn_holder = outer;
 }
 
+static void drop_turns_in_child(void)
+{
+    turn_holder = NULL;
+}
+
+ON_FORK(NULL, NULL, drop_turns_in_child)
+
 /* Returns EBUSY if the group is full, unless the task may go to the backlog. */
-static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool may_defer,
-                 waitgroup_t *ticket)
+static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool may_defer)
 {
     task_fn_t *const disguised = (task_fn_t *)(any_fn_t *)fn;
     if (!fn)
@@ -119,14 +136,12 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
     int error = 0;
     if (group->turns < group->limit) {
         error = waitgroup_spawn(&group->tasks, disguised, arg, run_turn);
-        if (error == 0 && group->turns++ == group->limit / 2)
-            waitgroup_add(&group->crowded, 1);
+        if (error == 0)
+            note_turn(group, group->turns++, 1);
     } else if (!may_defer) {
         error = EBUSY;
     } else if (queue_reserve(&group->backlog, 1)) {
-        if (ticket)
-            waitgroup_add(ticket, 1);
-        queue_push(&group->backlog, (struct task){.group = ticket, .fn = disguised, .arg = arg});
+        queue_push(&group->backlog, (struct task){.fn = disguised, .arg = arg});
     } else {
         error = ENOMEM;
     }
@@ -134,46 +149,31 @@ static int offer(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg, bool 
     return error;
 }
 
-/* Leaves a task in the backlog without its ticket. If it has just left, its done is on the way. */
-static void withdraw(waitgroup_errgroup_t *group, waitgroup_t *ticket)
+/* While the workers are behind, one wake-up can make room for a batch of spawns. More than a batch
+ * must be queued, or the last one would always look like a reason to wait for the next. */
+static bool wait_for_a_turn(waitgroup_errgroup_t *group)
 {
-    struct task task;
-    queue_lock(&group->backlog);
-    const bool found = queue_take_of(&group->backlog, ticket, SIZE_MAX, &task);
-    if (found)
-        queue_push(&group->backlog, (struct task){.fn = task.fn, .arg = task.arg});
-    queue_unlock(&group->backlog);
-    if (!found)
-        waitgroup_wait(ticket);
-}
-
-static int offer_and_block(waitgroup_errgroup_t *group, checked_fn_t *fn, void *arg)
-{
-    /* While the workers are behind, one wake-up can make room for a batch of spawns. More than one
-     * batch must be queued, or the last one would always look like a reason to wait again. */
     if (waitgroup_count_queued() > group->limit / 2 + 1)
         waitgroup_wait_for_room(&group->crowded, deadline_after(MILLISECOND));
-
-    waitgroup_t ticket = WAITGROUP_INIT;
-    const int error = offer(group, fn, arg, true, &ticket);
-    if (waitgroup_wait_for_room(&ticket, NO_DEADLINE) != 0)
-        withdraw(group, &ticket);
-    return error;
+    return waitgroup_wait_for_room(&group->full, NO_DEADLINE);
 }
 
 int waitgroup_errgroup_try_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg)
 {
-    return offer(group, fn, arg, false, NULL);
+    return offer(group, fn, arg, false);
 }
 
 int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg)
 {
-    int error = offer(group, fn, arg, turn_holder == group, NULL);
+    int error = offer(group, fn, arg, turn_holder == group);
     if (error != EBUSY)
         return error;
     /* A blocked spawn is counted, so that a wait cannot slip in between two tasks. */
     waitgroup_add(&group->tasks, 1);
-    error = offer_and_block(group, fn, arg);
+    do {
+        const bool may_defer = !wait_for_a_turn(group);
+        error = offer(group, fn, arg, may_defer);
+    } while (error == EBUSY);
     waitgroup_done(&group->tasks);
     return error;
 }

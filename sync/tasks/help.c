@@ -151,13 +151,12 @@ int waitgroup_wait_and_help(struct wait *wait)
     return wait_for_others(wait, may_help);
 }
 
-/* Room soon comes when tasks are tiny. Otherwise the workers need the CPU that a spin would take.
- */
-int waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline)
+/* Room soon comes when tasks are tiny. Otherwise a spin would take the workers' CPU. */
+bool waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline)
 {
     for (int microseconds = 0; microseconds < 4; microseconds++) {
         if (waitgroup_try_wait(group))
-            return 0;
+            return true;
         waitgroup_pause_until(deadline_after(MICROSECOND));
     }
     struct wait wait = {.group = group, .deadline = deadline, .timed = true};
@@ -166,5 +165,12 @@ int waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline)
     const int result =
         waitgroup_caller.in_task ? stand_aside(&wait, true) : waitgroup_wait_and_help(&wait);
     fetch_add32(&waitgroup_pool.held_back, UINT32_MAX);
-    return result;
+    publish(&waitgroup_pool.room_made, false);
+    return result == 0;
+}
+
+void waitgroup_note_room(void)
+{
+    if (load32(&waitgroup_pool.held_back))
+        publish(&waitgroup_pool.room_made, true);
 }

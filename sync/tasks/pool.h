@@ -75,7 +75,10 @@ struct pool {
 
     /* Set to HELP_TICKS whenever an outside thread runs a task; the monitor counts it down. */
     atomic32_t helped;
-    atomic32_t held_back; /* spawners that sleep on a limit, or have yet to get a CPU after it */
+
+    /* Hints for searchers. */
+    atomic32_t held_back; /* spawners that sleep on a limit */
+    atomic32_t room_made; /* one of them may have been woken, and have yet to get a CPU */
 
     /* Under the mutex. */
     _Alignas(2 * CACHE_LINE) struct list workers[ROLE_GONE];

@@ -94,7 +94,7 @@ static enum sighting look_around(struct shift *shift, struct task *task)
  * The search goes on as long as they do, since a worker at rest would cost each a wake-up.
  *
  * A searcher that yields can sit behind a busy thread for milliseconds while the pool counts on it.
- * So it yields only for a held-back spawner, which has its next task and may be waiting for this
+ * So it yields only when a held-back spawner has just been given room, and may be waiting for this
  * very CPU. With one CPU it does not spin. */
 static bool search(struct shift *shift, struct task *task)
 {
@@ -107,7 +107,7 @@ static bool search(struct shift *shift, struct task *task)
         if (sighting == STOLE_A_TASK)
             return true;
         if (spent < budget) {
-            if (load32(&waitgroup_pool.held_back))
+            if (load32(&waitgroup_pool.room_made))
                 sched_yield();
             const uint64_t pause = sighting == SAW_NOTHING ? FIRST_GAP : gap;
             waitgroup_pause_until(deadline_after(pause));
@@ -203,7 +203,9 @@ static enum role find_work(struct shift *shift)
         waitgroup_use_cpus(&shift->worker->usual_cpus);
     shift->worker->steered = false;
     waitgroup_caller.queue = &waitgroup_pool.queues[shift->worker->queue];
-    if (!search(shift, &task))
+    const bool found = search(shift, &task);
+    publish(&waitgroup_pool.room_made, false);
+    if (!found)
         return report(shift->worker, ROLE_IDLE);
     shift->next_theft =
         queue_length(waitgroup_caller.queue) > 0 ? deadline_after(THEFT_INTERVAL) : 0;

@@ -1,5 +1,5 @@
-/* A thread for each task. */
-#define MOST_TASKS 2000
+/* A thread for each task. A 32-bit address space holds only a few hundred default stacks. */
+#define MOST_TASKS (sizeof(void *) < 8 ? 200 : 2000)
 
 struct thread {
     pthread_t id;

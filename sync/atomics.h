@@ -177,12 +177,15 @@ static inline bool cas64(atomic64_t *cell, uint64_t old, uint64_t desired)
     return AO_double_compare_and_swap_full((AO_double_t *)cell, from, to);
 }
 
+/* The first loss may be to a waiter, which writes once and would pay for any delay. */
 static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
 {
-    for (;; back_off()) {
+    for (bool has_lost = false;; has_lost = true) {
         const uint64_t old = guess64(cell);
         if (cas64(cell, old, old + value))
             return old;
+        if (has_lost)
+            back_off();
     }
 }
 

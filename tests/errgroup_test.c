@@ -243,8 +243,9 @@ static int fail_in_a_child(void *arg)
 }
 
 /* A forked child has lost the other threads' stacks, so what they pointed to looks leaked. */
-static void exit_before_the_leak_check(void)
+static void exit_before_the_leak_check(void *unused)
 {
+    (void)unused;
     _exit(EXIT_SUCCESS);
 }
 
@@ -252,9 +253,11 @@ static void exit_before_the_leak_check(void)
 static int defer_one_and_fork(void *arg)
 {
     spawn(fail_in_a_child, (intptr_t)arg);
+    pthread_key_t at_thread_exit;
+    CHECK(pthread_key_create(&at_thread_exit, exit_before_the_leak_check) == 0);
     const pid_t child = fork();
     if (child == 0)
-        atexit(exit_before_the_leak_check);
+        pthread_setspecific(at_thread_exit, &parent);
     else
         assert_child_succeeds(child);
     return 0;

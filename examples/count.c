@@ -67,16 +67,19 @@ int main(int argc, char **argv)
         job.path_count = headers.gl_pathc;
     }
 
+    pthread_attr_t detached;
+    pthread_attr_init(&detached);
+    pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
+
     struct tally tallies[THREADS];
     waitgroup_add(&job.counting, THREADS);
     for (int i = 0; i < THREADS; i++) {
         pthread_t thread;
         tallies[i] = (struct tally){.job = &job};
-        if (pthread_create(&thread, NULL, count_files, &tallies[i]) == 0)
-            pthread_detach(thread);
-        else
+        if (pthread_create(&thread, &detached, count_files, &tallies[i]) != 0)
             count_files(&tallies[i]);
     }
+    pthread_attr_destroy(&detached);
     waitgroup_wait(&job.counting);
 
     struct tally total = {0};

@@ -36,13 +36,15 @@ static void accept_one(int listener)
     if (client < 0)
         return;
     pthread_t thread;
+    pthread_attr_t detached;
+    pthread_attr_init(&detached);
+    pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
     waitgroup_wide_add(in_flight, 1);
-    if (pthread_create(&thread, NULL, serve, (void *)(intptr_t)client) == 0) {
-        pthread_detach(thread);
-    } else {
+    if (pthread_create(&thread, &detached, serve, (void *)(intptr_t)client) != 0) {
         close(client);
         waitgroup_wide_done(in_flight);
     }
+    pthread_attr_destroy(&detached);
 }
 
 static int listen_on_loopback(void)

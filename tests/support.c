@@ -89,6 +89,16 @@ pthread_t start_thread(void *(*run)(void *), void *arg)
     return thread;
 }
 
+void start_detached(void *(*run)(void *), void *arg)
+{
+    pthread_t thread;
+    pthread_attr_t detached;
+    CHECK(pthread_attr_init(&detached) == 0);
+    CHECK(pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED) == 0);
+    CHECK(pthread_create(&thread, &detached, run, arg) == 0);
+    pthread_attr_destroy(&detached);
+}
+
 void go(waitgroup_t *group, void (*fn)(void *), void *arg)
 {
     CHECK(waitgroup_go(group, fn, arg) == 0);

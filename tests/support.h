@@ -53,6 +53,7 @@ uint64_t cpu_time(clockid_t clock);
 _Noreturn void check_failed(const char *condition, const char *file, int line);
 
 pthread_t start_thread(void *(*run)(void *), void *arg);
+void start_detached(void *(*run)(void *), void *arg);
 void go(waitgroup_t *group, void (*fn)(void *), void *arg);
 pid_t thread_id(void);
 bool is_asleep(pid_t thread);

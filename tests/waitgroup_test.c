@@ -58,7 +58,7 @@ static void *run_job(void *arg)
         struct job *const child = job + (i == 0 ? 1 : 1 << job->depth);
         *child = (struct job){job->group, job->depth - 1, {0, 0}, &job->finished[i]};
         waitgroup_add(job->group, 1);
-        pthread_detach(start_thread(run_job, child));
+        start_detached(run_job, child);
     }
     *job->result = 1;
     waitgroup_done(job->group);
@@ -72,7 +72,7 @@ static void a_wait_sees_the_writes_of_every_finisher(void **state)
         int finished = 0;
         struct job jobs[JOBS] = {{*state, DEPTH, {0, 0}, &finished}};
         waitgroup_add(*state, 1);
-        pthread_detach(start_thread(run_job, jobs));
+        start_detached(run_job, jobs);
         waitgroup_wait(*state);
         for (int i = 0; i < JOBS; i++)
             finished += jobs[i].finished[0] + jobs[i].finished[1];

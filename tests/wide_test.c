@@ -99,7 +99,7 @@ static void *wait_wide(void *id)
 
 static void start_wide_waiter(atomic_int *id)
 {
-    pthread_detach(start_thread(wait_wide, id));
+    start_detached(wait_wide, id);
     EVENTUALLY(*id && is_asleep(*id));
 }
 
@@ -231,7 +231,7 @@ static void finish_in_the_child(void *arg)
 static void a_forked_child_keeps_the_counts_of_all_threads(void *arg)
 {
     group = waitgroup_wide_new();
-    pthread_detach(start_thread(add_and_stay, &waiter_ids[0]));
+    start_detached(add_and_stay, &waiter_ids[0]);
     EVENTUALLY(waiter_ids[0]);
     assert_child_succeeds(start_child(finish_in_the_child, arg));
     assert_false(waitgroup_wide_try_wait(group));

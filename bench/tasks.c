@@ -105,7 +105,7 @@ static double tree(long depth, long unused)
         IN_TEAM(grow(&root));
         require(root.size == size, "the whole tree grew");
     }
-    return (now_ns() - start) / (double)(size - 1) / REPEATS;
+    return (now_ns() - start) / (double)((size - 1) * REPEATS);
 }
 
 static double work(long width, long nanoseconds)

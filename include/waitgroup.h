@@ -100,7 +100,8 @@ WAITGROUP_API waitgroup_slots_t waitgroup_slots(const waitgroup_t *group);
  * Tasks run on a process-wide pool of threads, which starts on first use and ends when it has been
  * idle for a second. A task may block on anything: the pool grows while its threads are blocked,
  * and otherwise stays near the number of CPUs. A task must return, not exit its thread. Pool
- * threads block asynchronous signals. A forked child inherits no tasks, and can spawn its own.
+ * threads block asynchronous signals. A forked child inherits no tasks, so it must not use a group
+ * that was busy at the fork. It can spawn on any other.
  *
  * waitgroup_wait may run queued tasks of the group that it waits for, never another group's, on
  * the calling thread and with that thread's signal mask. Timed waits run none. */
@@ -136,7 +137,7 @@ WAITGROUP_API void waitgroup_errgroup_free(waitgroup_errgroup_t *group);
 
 /* Spawns fn(arg), and returns as waitgroup_go does. It blocks while the group is full, except in
  * one of the group's own tasks: there it returns at once, and the new task waits for its turn.
- * So it does in any task while the pool needs a thread and cannot have one. */
+ * So it does in any task while all the pool's threads are blocked and it cannot have another. */
 WAITGROUP_API int waitgroup_errgroup_go(waitgroup_errgroup_t *group, int (*fn)(void *), void *arg);
 
 /* The same, but it returns EBUSY if the group is full. */

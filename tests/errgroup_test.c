@@ -210,6 +210,42 @@ static void a_full_group_blocks_again_once_the_pool_can_grow(void *arg)
     assert_int_equal(waitgroup_wait_for(&gate, 30 * SECOND), 0);
 }
 
+static int spin_until_cancelled(void *result)
+{
+    running = 1;
+    while (!waitgroup_errgroup_cancelled(group)) {
+    }
+    return return_arg(result);
+}
+
+/* The second task finds no thread, and the third no turn. */
+static void spawn_three(void *arg)
+{
+    spawn(spin_until_cancelled, 0);
+    waitgroup_wait(&gate);
+    spawn(return_arg, 0);
+    spawn_one(arg);
+}
+
+static void at_the_cap_a_producer_is_held_back_while_a_worker_runs(void *arg)
+{
+    static waitgroup_t producer;
+    waitgroup_set_max_threads(2);
+    group = waitgroup_errgroup_new(2);
+    waitgroup_add(&gate, 1);
+    go(&producer, spawn_three, arg);
+    EVENTUALLY(running);
+    nap(50 * MILLISECOND); /* a worker that has only just started may pass for blocked */
+    waitgroup_done(&gate);
+    EVENTUALLY(spawner_id && is_asleep(spawner_id));
+    assert_int_equal(ran, 0);
+
+    waitgroup_errgroup_cancel(group);
+    waitgroup_wait(&producer);
+    assert_int_equal(waitgroup_errgroup_wait(group), 0);
+    assert_int_equal(ran, 3);
+}
+
 static int respawn_until_cancelled(void *arg)
 {
     running = 1;
@@ -300,6 +336,7 @@ int main(void)
         IN_A_CHILD(the_pools_only_thread_can_fill_a_limited_group),
         IN_A_CHILD(a_task_run_by_a_waiter_can_fill_a_limited_group),
         IN_A_CHILD(a_full_group_blocks_again_once_the_pool_can_grow),
+        IN_A_CHILD(at_the_cap_a_producer_is_held_back_while_a_worker_runs),
         IN_A_CHILD(an_endless_backlog_starves_no_other_group),
         IN_A_CHILD(a_forked_child_inherits_no_backlog),
         IN_A_CHILD(a_failed_spawn_gives_its_turn_back),

@@ -295,6 +295,51 @@ static void at_the_cap_every_waiter_gets_to_run_its_tasks(void *arg)
     assert_int_equal(waitgroup_wait_for(&group, 30 * SECOND), 0);
 }
 
+static void *wait_without_having_spawned(void *awaited)
+{
+    waitgroup_wait(awaited);
+    waitgroup_done(&gates[0]);
+    return NULL;
+}
+
+static void at_the_cap_a_waiter_that_never_spawned_runs_its_tasks(void *arg)
+{
+    static waitgroup_t awaited;
+    waitgroup_set_max_threads(1);
+    waitgroup_add(&gates[0], 1);
+    go(&group, wait_at_own_gate, &gates[0]);
+    EVENTUALLY(ran == 1);
+    go(&awaited, count, arg);
+    const pthread_t waiter = start_thread(wait_without_having_spawned, &awaited);
+    assert_int_equal(waitgroup_wait_for(&group, 30 * SECOND), 0);
+    assert_int_equal(ran, 2);
+    pthread_join(waiter, NULL);
+}
+
+static void keep_spawning(void *churn)
+{
+    if (ran == 0)
+        go(churn, keep_spawning, churn);
+}
+
+static void wait_for_endless_tasks(void *started)
+{
+    waitgroup_t churn = WAITGROUP_INIT;
+    go(&churn, keep_spawning, &churn);
+    ++*(atomic_int *)started;
+    waitgroup_wait(&churn);
+}
+
+static void waits_that_run_endless_tasks_starve_no_other_group(void *arg)
+{
+    atomic_int started = 0;
+    keep_to_one_cpu();
+    for (int i = 0; i < 3; i++)
+        go(&group, wait_for_endless_tasks, &started);
+    EVENTUALLY(started == 3);
+    run_on_the_pool(1, count, arg);
+}
+
 static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void take_programs_lock(void)
@@ -348,12 +393,6 @@ static void use_a_fresh_group(void *arg)
     meet_on_the_pool(4);
 }
 
-static void keep_spawning(void *churn)
-{
-    if (ran == 0)
-        go(churn, keep_spawning, churn);
-}
-
 static void fork_in_a_task(void *arg)
 {
     assert_child_succeeds(start_child(use_a_fresh_group, arg));
@@ -395,6 +434,8 @@ int main(void)
         IN_A_CHILD(a_pool_that_cannot_start_says_so),
         IN_A_CHILD(a_pool_that_cannot_grow_hangs_no_wait),
         IN_A_CHILD(at_the_cap_every_waiter_gets_to_run_its_tasks),
+        IN_A_CHILD(at_the_cap_a_waiter_that_never_spawned_runs_its_tasks),
+        IN_A_CHILD(waits_that_run_endless_tasks_starve_no_other_group),
         IN_A_CHILD(a_fork_that_waits_for_a_spawners_lock_does_not_deadlock),
         IN_A_CHILD(growth_resumes_when_threads_can_be_had_again),
         cmocka_unit_test(a_fresh_group_works_after_fork),

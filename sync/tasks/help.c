@@ -1,5 +1,5 @@
-/* Waits of threads that spawn. An untimed one takes its group's tasks back from the queues, newest
- * first; any other gives its seat to another thread. */
+/* Waits, once the pool is in use. An untimed one takes its group's tasks back from the queues,
+ * newest first; any other gives its seat to another thread. */
 #include "sync/tasks/help.h"
 
 #include "sync/clock.h"
@@ -11,6 +11,9 @@
 enum { USUAL_DEPTH = 8 };
 
 #define LONGEST_POLL (200 * MICROSECOND)
+#define STINT        (100 * MILLISECOND)
+
+enum outcome { NO_MORE_TASKS, ROUND_ENDED, TASKS_KEEP_COMING };
 
 static NOINLINE void meet_caller(void)
 {
@@ -41,14 +44,15 @@ static INLINE bool take_for(const struct wait *wait, struct queue *queue, size_t
     return taken;
 }
 
-/* Runs the wait's tasks from `queue`, up to the first that is not there. Returns whether the last
- * one ended the round. A wait is not a cancellation point, whatever its tasks call. */
-static INLINE bool help(struct wait *wait, struct queue *queue, size_t depth)
+/* Runs the wait's tasks from `queue`, up to the first that is not there, or until it has run many
+ * more than the queue held. A wait is not a cancellation point, whatever its tasks call. */
+static INLINE enum outcome help(struct wait *wait, struct queue *queue, size_t depth)
 {
     struct task task;
     if (!take_for(wait, queue, depth, &task))
-        return false;
+        return NO_MORE_TASKS;
 
+    size_t allowance = queue_length(queue) + FAIRNESS_PERIOD;
     const bool nested = waitgroup_caller.in_task;
     const int saved = *waitgroup_caller.error;
     int cancel_state = 0;
@@ -62,19 +66,36 @@ static INLINE bool help(struct wait *wait, struct queue *queue, size_t depth)
             publish(&waitgroup_pool.helped, HELP_TICKS);
         call_task(task);
         ended = waitgroup_done_in_wait(wait);
-    } while (!ended && take_for(wait, queue, depth, &task));
+    } while (!ended && --allowance > 0 && take_for(wait, queue, depth, &task));
     if (!nested) {
         waitgroup_caller.in_task = false;
         pthread_setcancelstate(cancel_state, &cancel_state);
     }
     *waitgroup_caller.error = saved;
-    return ended;
+    return ended ? ROUND_ENDED : allowance == 0 ? TASKS_KEEP_COMING : NO_MORE_TASKS;
+}
+
+/* A worker whose wait runs endless tasks would keep its seat from all other groups. Giving the seat
+ * up takes another thread, so a stint grows with the pool. */
+static bool stint_is_over(uint64_t *start)
+{
+    if (!waitgroup_caller.worker)
+        return false;
+    if (*start == 0)
+        *start = waitgroup_now();
+    lock_pool();
+    const uint64_t stint = STINT * waitgroup_pool.threads / load32(&waitgroup_pool.cpus);
+    unlock_pool();
+    return waitgroup_now() - *start > stint;
 }
 
 static void help_anywhere(struct wait *wait, size_t depth)
 {
+    uint64_t start = 0;
     for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
-        help(wait, &waitgroup_pool.queues[i], depth);
+        while (help(wait, &waitgroup_pool.queues[i], depth) == TASKS_KEEP_COMING)
+            if (stint_is_over(&start))
+                return;
 }
 
 size_t waitgroup_count_queued(void)
@@ -96,26 +117,27 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
     if (waitgroup_caller.worker) {
         waitgroup_set_role(waitgroup_caller.worker, waiting ? ROLE_WAITING : ROLE_RUNNING);
         waitgroup_staff(waiting ? PLACE_HERE : PLACE_ELSEWHERE);
-    } else if (waiting && load32(&waitgroup_pool.helped) && waitgroup_count_queued() > 0) {
+    } else if (waiting && waitgroup_caller.queue && load32(&waitgroup_pool.helped) &&
+               waitgroup_count_queued() > 0) {
         store32(&waitgroup_pool.helped, 0);
         waitgroup_staff(PLACE_HERE);
     }
     unlock_pool();
 }
 
-/* Gives this thread's seat to another until the wait ends. A volunteer comes back early, with
- * EAGAIN, after a step during which the pool starved. */
-static int stand_aside(struct wait *wait, bool volunteers)
+/* Gives this thread's seat to another until the wait ends. With an `alarm` it volunteers: it comes
+ * back early, with EAGAIN, after a step during which that flag was up. */
+static int stand_aside(struct wait *wait, const atomic32_t *alarm)
 {
-    struct volunteer volunteer = {.group = wait->group};
+    struct volunteer volunteer = {.group = wait->group, .alarm = alarm};
     /* A spin would keep the CPU from the worker that takes the seat. */
-    wait->spin.exhausted |= waitgroup_count_queued() > 0;
-    report_wait(volunteers ? &volunteer : NULL, true);
+    wait->spin.exhausted = wait->spin.exhausted || waitgroup_count_queued() > 0;
+    report_wait(alarm ? &volunteer : NULL, true);
     int result;
     do
         result = waitgroup_step(wait);
-    while (result == EAGAIN && !(volunteers && load32(&waitgroup_pool.starved)));
-    report_wait(volunteers ? &volunteer : NULL, false);
+    while (result == EAGAIN && !(alarm && (load32(alarm) || load32(&volunteer.called))));
+    report_wait(alarm ? &volunteer : NULL, false);
     return result;
 }
 
@@ -131,22 +153,44 @@ static NOINLINE int wait_for_others(struct wait *wait, bool may_help)
     for (size_t depth = USUAL_DEPTH; result == EAGAIN; depth = SIZE_MAX) {
         if (may_help)
             help_anywhere(wait, depth);
-        result = waitgroup_is_over(wait) && wait->joined ? waitgroup_finish_wait(wait)
-                                                         : stand_aside(wait, may_help);
+        result = waitgroup_is_over(wait) && wait->joined
+                     ? waitgroup_finish_wait(wait)
+                     : stand_aside(wait, may_help ? &waitgroup_pool.starved : NULL);
     }
     return result;
+}
+
+/* A thread that has never spawned keeps clear of the pool while it spins, and runs tasks only when
+ * the pool starves. */
+static NOINLINE int wait_as_a_stranger(struct wait *wait)
+{
+    if (wait->timed)
+        return waitgroup_finish_wait(wait);
+    while (!wait->joined)
+        if (waitgroup_step(wait) == 0)
+            return 0;
+    do {
+        if (waitgroup_is_over(wait))
+            return waitgroup_finish_wait(wait);
+    } while (waitgroup_spin(&wait->spin, NO_DEADLINE));
+    if (stand_aside(wait, &waitgroup_pool.starved) == 0)
+        return 0;
+    if (!waitgroup_caller.error)
+        meet_caller();
+    return wait_for_others(wait, has_stack_for_a_task(__builtin_frame_address(0)));
 }
 
 int waitgroup_wait_and_help(struct wait *wait)
 {
     struct queue *const queue = waitgroup_caller.queue;
     if (!queue)
-        return waitgroup_finish_wait(wait);
+        return wait_as_a_stranger(wait);
     if (UNLIKELY(!waitgroup_caller.error))
         meet_caller();
 
     const bool may_help = !wait->timed && has_stack_for_a_task(__builtin_frame_address(0));
-    if (may_help && help(wait, queue, USUAL_DEPTH) && waitgroup_try_wait(wait->group))
+    if (may_help && help(wait, queue, USUAL_DEPTH) == ROUND_ENDED &&
+        waitgroup_try_wait(wait->group))
         return 0;
     return wait_for_others(wait, may_help);
 }
@@ -162,8 +206,8 @@ bool waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline)
     struct wait wait = {.group = group, .deadline = deadline, .timed = true};
     wait.spin.exhausted = true;
     fetch_add32(&waitgroup_pool.held_back, 1);
-    const int result =
-        waitgroup_caller.in_task ? stand_aside(&wait, true) : waitgroup_wait_and_help(&wait);
+    const int result = waitgroup_caller.in_task ? stand_aside(&wait, &waitgroup_pool.stalled)
+                                                : waitgroup_wait_and_help(&wait);
     fetch_add32(&waitgroup_pool.held_back, UINT32_MAX);
     publish(&waitgroup_pool.room_made, false);
     return result == 0;

@@ -7,7 +7,7 @@
 int waitgroup_wait_and_help(struct wait *wait);
 
 /* The wait of a spawner that a limit holds back. Returns whether `group` reached zero. In a task it
- * gives up if the pool starves: the tasks that would make room may need this very thread. */
+ * gives up if the pool stalls: the tasks that would make room may need this very thread. */
 bool waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline);
 
 /* Tells the pool that the calling task may be about to end such a wait. */

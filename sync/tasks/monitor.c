@@ -45,9 +45,12 @@ static bool probe_workers(void)
 static void wake_volunteers(void)
 {
     for (size_t left = few_of(&waitgroup_pool.volunteers); left > 0; left--) {
-        const struct volunteer *const volunteer =
-            (const struct volunteer *)list_rotate(&waitgroup_pool.volunteers);
-        waitgroup_unpark_all(semaphore_of(volunteer->group), false);
+        struct volunteer *const volunteer =
+            (struct volunteer *)list_rotate(&waitgroup_pool.volunteers);
+        if (load32(volunteer->alarm)) {
+            store32(&volunteer->called, true);
+            waitgroup_unpark_all(semaphore_of(volunteer->group), false);
+        }
     }
 }
 

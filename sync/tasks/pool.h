@@ -49,6 +49,8 @@ struct worker {
 struct volunteer {
     struct link link;
     const waitgroup_t *group;
+    const atomic32_t *alarm; /* the pool's flag that it answers to: `starved` or `stalled` */
+    atomic32_t called;       /* it stays set, while other volunteers make that flag come and go */
 };
 
 /* A thread keeps to one queue, but queues belong to no thread, so none is lost when one exits.
@@ -59,7 +61,10 @@ struct volunteer {
 #define MOST_QUEUES    256
 #endif
 
-enum { HELP_TICKS = 2 };
+enum {
+    HELP_TICKS = 2,
+    FAIRNESS_PERIOD = 256, /* tasks that a thread runs before it gives a thought to the others */
+};
 
 struct pool {
     struct queue queues[MOST_QUEUES];
@@ -68,6 +73,7 @@ struct pool {
     atomic32_t demand;
     atomic32_t surplus;     /* more workers are active than there are seats */
     atomic32_t starved;     /* a worker was needed and could not be had */
+    atomic32_t stalled;     /* it is starved, and no worker is active */
     atomic32_t tasks_block; /* every running worker was blocked when the monitor last looked */
     atomic32_t cpus;
     atomic32_t queue_count; /* it never shrinks */

@@ -118,6 +118,7 @@ void waitgroup_staff(enum placement placement)
         starved = !hire(placement);
     }
     publish(&pool->starved, starved);
+    publish(&pool->stalled, starved && active_workers() == 0);
     publish(&pool->surplus, active_workers() > seats());
     if (starved || active_workers() > 0)
         rouse_monitor();
@@ -185,6 +186,7 @@ static void stop_in_child(void)
     pool->threads = 0;
     pool->has_monitor = false;
     store32(&pool->starved, false);
+    store32(&pool->stalled, false);
     store32(&pool->held_back, 0);
     store32(&pool->demand, DEMAND_STOPPED);
     unlock_everything();

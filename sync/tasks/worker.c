@@ -18,10 +18,7 @@
 #define SEARCH_BUDGET (30 * MICROSECOND)
 #endif
 
-enum {
-    LARGEST_THEFT = 256,
-    FAIRNESS_PERIOD = 256,
-};
+enum { LARGEST_THEFT = 256 };
 
 /* What only the worker's own thread uses. */
 struct shift {

@@ -124,6 +124,38 @@ static void spawn_as_the_pool_stops(void)
     end(2);
 }
 
+static waitgroup_t gate, holder;
+
+static void hold_the_worker(void *arg)
+{
+    (void)arg;
+    model_signal(FIRST_EVENT);
+    waitgroup_wait(&gate);
+}
+
+static void wait_and_open_the_gate(void *arg)
+{
+    (void)arg;
+    waitgroup_wait(group);
+    end(1);
+    waitgroup_done(&gate);
+}
+
+/* Only a thread that has never spawned can run the task. It may take a tick to wake that thread. */
+static void stranger_with_one_worker(void)
+{
+    begin();
+    REQUIRE(waitgroup_set_max_threads(1) == 0);
+    waitgroup_add(&gate, 1);
+    REQUIRE(waitgroup_go(&holder, hold_the_worker, NULL) == 0);
+    model_await(FIRST_EVENT);
+    spawn_marks(0, 1);
+    model_stop_time(false);
+    model_spawn(wait_and_open_the_gate, NULL);
+    REQUIRE(waitgroup_wait_for(&holder, UINT64_MAX) == 0);
+    model_stop_time(true);
+}
+
 /* ---- Groups with errors ---- */
 
 static waitgroup_errgroup_t *limited;
@@ -231,6 +263,7 @@ const struct scenario task_scenarios[] = {
     {"pool: a second CPU gets a worker", second_cpu_gets_a_worker, 1, 0, 0},
     {"pool: the monitor replaces a blocked worker", monitor_replaces_a_blocked_worker, 1, 0, 0},
     {"pool: a spawn races the pool stopping", spawn_as_the_pool_stops, 1, 0, 0},
+    {"pool: a waiter that never spawned, at the cap", stranger_with_one_worker, 1, 0, 0},
     {"errgroup: limit 1, a nested and a blocked spawn", limit_of_one, 1, 0, 0},
     {"errgroup: a task fills a group, with one worker", filler_with_one_worker, 1, 0, 0},
     {"notify: the callback or a cancel, then free", callback_frees_the_group, 2, 0, 0},

@@ -218,13 +218,23 @@ static int spin_until_cancelled(void *result)
     return return_arg(result);
 }
 
-/* The second task finds no thread, and the third no turn. */
-static void spawn_three(void *arg)
+static atomic_int produced;
+
+static void produce_until_cancelled(void *arg)
 {
-    spawn(spin_until_cancelled, 0);
+    spawn(spin_until_cancelled, (intptr_t)arg);
     waitgroup_wait(&gate);
-    spawn(return_arg, 0);
-    spawn_one(arg);
+    spawner_id = thread_id();
+    for (; !waitgroup_errgroup_cancelled(group); produced++)
+        spawn(return_arg, 0);
+}
+
+/* A few spawns get through if the worker that spins has just passed for blocked. */
+static bool the_producer_stands_still(void)
+{
+    const int before = produced;
+    nap(50 * MILLISECOND);
+    return spawner_id && is_asleep(spawner_id) && produced == before;
 }
 
 static void at_the_cap_a_producer_is_held_back_while_a_worker_runs(void *arg)
@@ -233,17 +243,15 @@ static void at_the_cap_a_producer_is_held_back_while_a_worker_runs(void *arg)
     waitgroup_set_max_threads(2);
     group = waitgroup_errgroup_new(2);
     waitgroup_add(&gate, 1);
-    go(&producer, spawn_three, arg);
+    go(&producer, produce_until_cancelled, arg);
     EVENTUALLY(running);
-    nap(50 * MILLISECOND); /* a worker that has only just started may pass for blocked */
     waitgroup_done(&gate);
-    EVENTUALLY(spawner_id && is_asleep(spawner_id));
-    assert_int_equal(ran, 0);
+    EVENTUALLY(the_producer_stands_still());
 
     waitgroup_errgroup_cancel(group);
     waitgroup_wait(&producer);
     assert_int_equal(waitgroup_errgroup_wait(group), 0);
-    assert_int_equal(ran, 3);
+    assert_int_equal(ran, 1 + produced);
 }
 
 static int respawn_until_cancelled(void *arg)

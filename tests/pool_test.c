@@ -89,12 +89,17 @@ static void a_task_starts_when_all_others_are_blocked(void *arg)
     waitgroup_wait(&group);
 }
 
+static void compute_for(uint64_t nanoseconds)
+{
+    const uint64_t until = cpu_time(CLOCK_THREAD_CPUTIME_ID) + nanoseconds;
+    while (cpu_time(CLOCK_THREAD_CPUTIME_ID) < until) {
+    }
+}
+
 static void compute(void *arg)
 {
     (void)arg;
-    const uint64_t until = cpu_time(CLOCK_THREAD_CPUTIME_ID) + 3 * MILLISECOND;
-    while (cpu_time(CLOCK_THREAD_CPUTIME_ID) < until) {
-    }
+    compute_for(3 * MILLISECOND);
 }
 
 static void cpu_bound_tasks_keep_it_near_the_number_of_cpus(void *arg)
@@ -102,6 +107,35 @@ static void cpu_bound_tasks_keep_it_near_the_number_of_cpus(void *arg)
     const int cpus = (int)waitgroup_find_cpus(&(struct cpu_mask){0});
     run_on_the_pool(100 * cpus, compute, arg);
     assert_in_range(count_library_threads(), cpus + 1, 2 * cpus + 4);
+}
+
+struct chain {
+    waitgroup_t links;
+    int links_left;
+};
+
+static void add_a_link(void *arg)
+{
+    struct chain *const chain = arg;
+    compute_for(100 * MICROSECOND);
+    if (--chain->links_left > 0)
+        go(&chain->links, add_a_link, chain);
+}
+
+/* It outlasts the first stint of a wait, but not the second. */
+static void wait_for_a_long_chain(void *arg)
+{
+    (void)arg;
+    struct chain chain = {WAITGROUP_INIT, 2000};
+    add_a_link(&chain);
+    waitgroup_wait(&chain.links);
+}
+
+static void waits_for_long_chains_of_tasks_add_few_threads(void *arg)
+{
+    keep_to_one_cpu();
+    run_on_the_pool(12, wait_for_a_long_chain, arg);
+    assert_in_range(count_library_threads(), 2, 7);
 }
 
 static void *hog_the_cpu(void *arg)
@@ -322,22 +356,54 @@ static void keep_spawning(void *churn)
         go(churn, keep_spawning, churn);
 }
 
-static void wait_for_endless_tasks(void *started)
+static atomic_int churners;
+
+static void wait_for_endless_tasks(void *churn)
 {
-    waitgroup_t churn = WAITGROUP_INIT;
-    go(&churn, keep_spawning, &churn);
-    ++*(atomic_int *)started;
-    waitgroup_wait(&churn);
+    go(churn, keep_spawning, churn);
+    churners++;
+    waitgroup_wait(churn);
 }
 
 static void waits_that_run_endless_tasks_starve_no_other_group(void *arg)
 {
-    atomic_int started = 0;
     keep_to_one_cpu();
-    for (int i = 0; i < 3; i++)
-        go(&group, wait_for_endless_tasks, &started);
-    EVENTUALLY(started == 3);
+    for (int i = 0; i < 2; i++)
+        go(&group, wait_for_endless_tasks, &gates[i]);
+    EVENTUALLY(churners == 2);
     run_on_the_pool(1, count, arg);
+}
+
+static void at_the_cap_a_wait_looks_past_a_queue_that_refills(void *arg)
+{
+    waitgroup_set_max_threads(1);
+    go(&group, wait_for_endless_tasks, &gates[0]);
+    EVENTUALLY(churners == 1);
+    go(&gates[0], count, arg);
+    assert_int_equal(waitgroup_wait_for(&group, 30 * SECOND), 0);
+}
+
+static void *sleep_in_a_wait(void *switches)
+{
+    struct rusage before, after;
+    getrusage(RUSAGE_THREAD, &before);
+    waitgroup_wait(&gates[0]);
+    getrusage(RUSAGE_THREAD, &after);
+    *(long *)switches = after.ru_nvcsw - before.ru_nvcsw;
+    return NULL;
+}
+
+static void at_the_cap_a_waiter_with_no_task_to_run_is_left_asleep(void *arg)
+{
+    long switches;
+    waitgroup_set_max_threads(1);
+    waitgroup_add(&gates[0], 1);
+    run_on_the_pool(1, count, arg);
+    const pthread_t sleeper = start_thread(sleep_in_a_wait, &switches);
+    run_on_the_pool(4, sleep_200_ms, arg); /* 150 ticks with a task that finds no thread */
+    waitgroup_done(&gates[0]);
+    pthread_join(sleeper, NULL);
+    assert_in_range(switches, 0, 50);
 }
 
 static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -423,6 +489,7 @@ int main(void)
         IN_A_CHILD(a_hundred_tasks_sleep_side_by_side),
         IN_A_CHILD(a_task_starts_when_all_others_are_blocked),
         IN_A_CHILD(cpu_bound_tasks_keep_it_near_the_number_of_cpus),
+        IN_A_CHILD(waits_for_long_chains_of_tasks_add_few_threads),
         IN_A_CHILD(workers_that_only_lack_a_cpu_do_not_count_as_blocked),
         IN_A_CHILD(it_tells_blocked_from_busy_without_proc),
         IN_A_CHILD(polling_is_not_blocking),
@@ -436,6 +503,8 @@ int main(void)
         IN_A_CHILD(at_the_cap_every_waiter_gets_to_run_its_tasks),
         IN_A_CHILD(at_the_cap_a_waiter_that_never_spawned_runs_its_tasks),
         IN_A_CHILD(waits_that_run_endless_tasks_starve_no_other_group),
+        IN_A_CHILD(at_the_cap_a_wait_looks_past_a_queue_that_refills),
+        IN_A_CHILD(at_the_cap_a_waiter_with_no_task_to_run_is_left_asleep),
         IN_A_CHILD(a_fork_that_waits_for_a_spawners_lock_does_not_deadlock),
         IN_A_CHILD(growth_resumes_when_threads_can_be_had_again),
         cmocka_unit_test(a_fresh_group_works_after_fork),

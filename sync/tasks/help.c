@@ -11,7 +11,7 @@
 enum { USUAL_DEPTH = 8 };
 
 #define LONGEST_POLL (200 * MICROSECOND)
-#define STINT        (100 * MILLISECOND)
+#define FIRST_STINT  (100 * MILLISECOND)
 
 enum outcome { NO_MORE_TASKS, ROUND_ENDED, TASKS_KEEP_COMING };
 
@@ -75,27 +75,31 @@ static INLINE enum outcome help(struct wait *wait, struct queue *queue, size_t d
     return ended ? ROUND_ENDED : allowance == 0 ? TASKS_KEEP_COMING : NO_MORE_TASKS;
 }
 
-/* A worker whose wait runs endless tasks would keep its seat from all other groups. Giving the seat
- * up takes another thread, so a stint grows with the pool. */
-static bool stint_is_over(uint64_t *start)
+/* A worker whose wait runs endless tasks would keep its seat from all other groups, so it gives way
+ * after a stint. That takes another thread, and the tasks may only be many. So stints grow fourfold
+ * for each thread per CPU that they have cost, which keeps those threads few. */
+static bool stint_is_over(uint64_t start)
 {
-    if (!waitgroup_caller.worker)
+    const struct worker *const worker = waitgroup_caller.worker;
+    if (!worker || load32(&worker->role) != ROLE_RUNNING)
         return false;
-    if (*start == 0)
-        *start = waitgroup_now();
-    lock_pool();
-    const uint64_t stint = STINT * waitgroup_pool.threads / load32(&waitgroup_pool.cpus);
-    unlock_pool();
-    return waitgroup_now() - *start > stint;
+    uint64_t elapsed = waitgroup_now() - start;
+    for (uint32_t n = load32(&waitgroup_pool.gave_way) / load32(&waitgroup_pool.cpus); n > 0; n--)
+        elapsed /= 4;
+    return elapsed > FIRST_STINT;
 }
 
-static void help_anywhere(struct wait *wait, size_t depth)
+/* Returns whether it stopped because its stint was over. */
+static bool help_anywhere(struct wait *wait, size_t depth)
 {
-    uint64_t start = 0;
-    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
-        while (help(wait, &waitgroup_pool.queues[i], depth) == TASKS_KEEP_COMING)
-            if (stint_is_over(&start))
-                return;
+    const uint64_t start = waitgroup_now();
+    bool more;
+    do {
+        more = false;
+        for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
+            more |= help(wait, &waitgroup_pool.queues[i], depth) == TASKS_KEEP_COMING;
+    } while (more && !stint_is_over(start));
+    return more;
 }
 
 size_t waitgroup_count_queued(void)
@@ -125,19 +129,34 @@ static void report_wait(struct volunteer *volunteer, bool waiting)
     unlock_pool();
 }
 
-/* Gives this thread's seat to another until the wait ends. With an `alarm` it volunteers: it comes
- * back early, with EAGAIN, after a step during which that flag was up. */
-static int stand_aside(struct wait *wait, const atomic32_t *alarm)
+/* A held-back spawn need not wait for the monitor, which would cost each one a tick. */
+static bool is_needed(const struct volunteer *volunteer)
 {
-    struct volunteer volunteer = {.group = wait->group, .alarm = alarm};
+    return load32(&volunteer->called) ||
+           (!volunteer->runs_tasks && load32(&waitgroup_pool.stalled));
+}
+
+/* Gives this thread's seat to another until the wait ends. A volunteer comes back early, with
+ * EAGAIN, when it is needed. */
+static int stand_aside(struct wait *wait, bool volunteers)
+{
+    struct volunteer volunteer = {.group = wait->group, .runs_tasks = !wait->timed};
     /* A spin would keep the CPU from the worker that takes the seat. */
     wait->spin.exhausted = wait->spin.exhausted || waitgroup_count_queued() > 0;
-    report_wait(alarm ? &volunteer : NULL, true);
+    report_wait(volunteers ? &volunteer : NULL, true);
     int result;
     do
         result = waitgroup_step(wait);
-    while (result == EAGAIN && !(alarm && (load32(alarm) || load32(&volunteer.called))));
-    report_wait(alarm ? &volunteer : NULL, false);
+    while (result == EAGAIN && !(volunteers && is_needed(&volunteer)));
+    report_wait(volunteers ? &volunteer : NULL, false);
+    return result;
+}
+
+static int give_way(struct wait *wait)
+{
+    fetch_add32(&waitgroup_pool.gave_way, 1);
+    const int result = stand_aside(wait, true);
+    fetch_add32(&waitgroup_pool.gave_way, UINT32_MAX);
     return result;
 }
 
@@ -151,11 +170,12 @@ static NOINLINE int wait_for_others(struct wait *wait, bool may_help)
     /* The first step joins the round, and never sleeps. */
     int result = wait->joined ? EAGAIN : waitgroup_step(wait);
     for (size_t depth = USUAL_DEPTH; result == EAGAIN; depth = SIZE_MAX) {
-        if (may_help)
-            help_anywhere(wait, depth);
-        result = waitgroup_is_over(wait) && wait->joined
-                     ? waitgroup_finish_wait(wait)
-                     : stand_aside(wait, may_help ? &waitgroup_pool.starved : NULL);
+        if (may_help && help_anywhere(wait, depth))
+            result = give_way(wait);
+        else if (waitgroup_is_over(wait) && wait->joined)
+            result = waitgroup_finish_wait(wait);
+        else
+            result = stand_aside(wait, may_help);
     }
     return result;
 }
@@ -173,7 +193,7 @@ static NOINLINE int wait_as_a_stranger(struct wait *wait)
         if (waitgroup_is_over(wait))
             return waitgroup_finish_wait(wait);
     } while (waitgroup_spin(&wait->spin, NO_DEADLINE));
-    if (stand_aside(wait, &waitgroup_pool.starved) == 0)
+    if (stand_aside(wait, true) == 0)
         return 0;
     if (!waitgroup_caller.error)
         meet_caller();
@@ -206,8 +226,8 @@ bool waitgroup_wait_for_room(waitgroup_t *group, uint64_t deadline)
     struct wait wait = {.group = group, .deadline = deadline, .timed = true};
     wait.spin.exhausted = true;
     fetch_add32(&waitgroup_pool.held_back, 1);
-    const int result = waitgroup_caller.in_task ? stand_aside(&wait, &waitgroup_pool.stalled)
-                                                : waitgroup_wait_and_help(&wait);
+    const int result =
+        waitgroup_caller.in_task ? stand_aside(&wait, true) : waitgroup_wait_and_help(&wait);
     fetch_add32(&waitgroup_pool.held_back, UINT32_MAX);
     publish(&waitgroup_pool.room_made, false);
     return result == 0;

@@ -11,6 +11,7 @@
 
 enum {
     VISITS_PER_TICK = 4, /* to threads that are probably still asleep, of which there may be many */
+    REST_PER_SEARCH = 32,
     LARGE_RING = 1 << 16,
 };
 
@@ -41,17 +42,33 @@ static bool probe_workers(void)
     return running->length < before;
 }
 
-/* A wake-up that comes too early is lost, but another follows as long as the pool starves. */
-static void wake_volunteers(void)
+static bool has_a_queued_task(const waitgroup_t *group)
 {
+    bool found = false;
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count) && !found; i++) {
+        struct queue *const queue = &waitgroup_pool.queues[i];
+        queue_lock(queue);
+        found = queue_find(queue, group, SIZE_MAX) != NULL;
+        queue_unlock(queue);
+    }
+    return found;
+}
+
+/* A wake-up that comes too early is lost, but another follows as long as the pool starves.
+ * Returns when to call again, since a search of long queues holds up the workers. */
+static uint64_t call_volunteers(void)
+{
+    const uint64_t start = waitgroup_now();
     for (size_t left = few_of(&waitgroup_pool.volunteers); left > 0; left--) {
         struct volunteer *const volunteer =
             (struct volunteer *)list_rotate(&waitgroup_pool.volunteers);
-        if (load32(volunteer->alarm)) {
+        if (volunteer->runs_tasks ? has_a_queued_task(volunteer->group)
+                                  : load32(&waitgroup_pool.stalled)) {
             store32(&volunteer->called, true);
             waitgroup_unpark_all(semaphore_of(volunteer->group), false);
         }
     }
+    return deadline_after(REST_PER_SEARCH * (waitgroup_now() - start));
 }
 
 /* Keeps waitgroup_count from lagging behind a task that runs long or blocks. */
@@ -83,7 +100,7 @@ static void free_empty_rings(size_t least_capacity)
 void *waitgroup_run_monitor(void *unused)
 {
     struct pool *const pool = &waitgroup_pool;
-    uint64_t tick = FIRST_TICK, next_tidy = deadline_after(SECOND);
+    uint64_t tick = FIRST_TICK, next_call = 0, next_tidy = deadline_after(SECOND);
     waitgroup_name_thread("wg-monitor");
 
     lock_pool();
@@ -109,8 +126,8 @@ void *waitgroup_run_monitor(void *unused)
             store32(&pool->helped, helped - 1);
         if (found || helped == 1 || load32(&pool->starved) || active_workers() > seats())
             waitgroup_staff(PLACE_ANYWHERE);
-        if (load32(&pool->starved))
-            wake_volunteers();
+        if (load32(&pool->starved) && waitgroup_now() >= next_call)
+            next_call = call_volunteers();
         if (waitgroup_now() >= next_tidy) {
             free_empty_rings(LARGE_RING);
             next_tidy = deadline_after(SECOND);

@@ -45,12 +45,13 @@ struct worker {
     struct cpu_mask usual_cpus;
 };
 
-/* A wait whose thread has something better to do, if no thread can be had for a queued task. */
+/* A wait whose thread has something better to do, if no thread can be had for a queued task: run
+ * its own group's tasks, or else end a spawn that a limit holds back. */
 struct volunteer {
     struct link link;
     const waitgroup_t *group;
-    const atomic32_t *alarm; /* the pool's flag that it answers to: `starved` or `stalled` */
-    atomic32_t called;       /* it stays set, while other volunteers make that flag come and go */
+    bool runs_tasks;
+    atomic32_t called; /* `starved` would not do: other volunteers lower it whenever they wake */
 };
 
 /* A thread keeps to one queue, but queues belong to no thread, so none is lost when one exits.
@@ -81,6 +82,8 @@ struct pool {
 
     /* Set to HELP_TICKS whenever an outside thread runs a task; the monitor counts it down. */
     atomic32_t helped;
+
+    atomic32_t gave_way; /* waits that sleep because their stint is over; see help.c */
 
     /* Hints for searchers. */
     atomic32_t held_back; /* spawners that sleep on a limit */

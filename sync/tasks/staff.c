@@ -187,6 +187,7 @@ static void stop_in_child(void)
     pool->has_monitor = false;
     store32(&pool->starved, false);
     store32(&pool->stalled, false);
+    store32(&pool->gave_way, 0);
     store32(&pool->held_back, 0);
     store32(&pool->demand, DEMAND_STOPPED);
     unlock_everything();

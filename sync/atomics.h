@@ -136,6 +136,17 @@ static inline uint64_t guess64(const atomic64_t *cell)
     return (uint64_t)load32(&halves[high]) << 32 | load32(&halves[!high]);
 }
 
+/* In qemu-i386 7.2, cmpxchg8b can take an earlier operand for the flags. A pause or a signal then
+ * makes that real, trap and direction flags included. Passing the result through a register forces
+ * a test, which overwrites the flags first. */
+static inline bool after_cas64(bool swapped)
+{
+#ifdef __i386__
+    __asm__ volatile("" : "+q"(swapped));
+#endif
+    return swapped;
+}
+
 #if !defined(WAITGROUP_DROP_IN) && __SIZEOF_SIZE_T__ == 8
 
 #define ATOMIC64_LOCK_FREE true
@@ -162,6 +173,7 @@ static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
 #elif defined(AO_HAVE_double_compare_and_swap_full) && defined(AO_HAVE_double_load_acquire)
 
 #define ATOMIC64_LOCK_FREE true
+#define ATOMIC64_ADDS_BY_SWAPPING
 
 static inline uint64_t load64(const atomic64_t *cell)
 {
@@ -174,19 +186,7 @@ static inline bool cas64(atomic64_t *cell, uint64_t old, uint64_t desired)
     const AO_double_t from = {.AO_whole = old};
     const AO_double_t to = {.AO_whole = desired};
     compiler_barrier();
-    return AO_double_compare_and_swap_full((AO_double_t *)cell, from, to);
-}
-
-/* The first loss may be to a waiter, which writes once and would pay for any delay. */
-static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
-{
-    for (bool has_lost = false;; has_lost = true) {
-        const uint64_t old = guess64(cell);
-        if (cas64(cell, old, old + value))
-            return old;
-        if (has_lost)
-            back_off();
-    }
+    return after_cas64(AO_double_compare_and_swap_full((AO_double_t *)cell, from, to));
 }
 
 #else
@@ -205,15 +205,33 @@ static inline uint64_t load64(const atomic64_t *cell)
 static inline bool cas64(atomic64_t *cell, uint64_t old, uint64_t desired)
 {
     release_before_cas();
-    return __atomic_compare_exchange_n(cell, &old, desired, false, __ATOMIC_ACQ_REL,
-                                       __ATOMIC_ACQUIRE);
+    return after_cas64(__atomic_compare_exchange_n(cell, &old, desired, false, __ATOMIC_ACQ_REL,
+                                                   __ATOMIC_ACQUIRE));
 }
 
+#ifdef __i386__
+#define ATOMIC64_ADDS_BY_SWAPPING
+#else
 static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
 {
     return __atomic_fetch_add(cell, value, __ATOMIC_ACQ_REL);
 }
+#endif
 
+#endif
+
+#ifdef ATOMIC64_ADDS_BY_SWAPPING
+/* The first loss may be to a waiter, which writes once and would pay for any delay. */
+static inline uint64_t fetch_add64(atomic64_t *cell, uint64_t value)
+{
+    for (bool has_lost = false;; has_lost = true) {
+        const uint64_t old = guess64(cell);
+        if (cas64(cell, old, old + value))
+            return old;
+        if (has_lost)
+            back_off();
+    }
+}
 #endif
 
 /* NOLINTEND(readability-non-const-parameter) */

@@ -41,6 +41,28 @@ static void the_count_follows_any_sequence_of_deltas(void **state)
     }
 }
 
+/* These deltas have the bits of x86's trap and direction flags; see after_cas64 in atomics.h. */
+static void *add_and_subtract(void *group)
+{
+    for (int i = 0; i < 200000; i++) {
+        const int32_t delta = 0x500 + i % 0x100;
+        waitgroup_add(group, delta);
+        waitgroup_add(group, -delta);
+    }
+    return NULL;
+}
+
+static void large_deltas_from_many_threads_add_up(void **state)
+{
+    pthread_t threads[3];
+    waitgroup_add(*state, 7);
+    for (int i = 0; i < 3; i++)
+        threads[i] = start_thread(add_and_subtract, *state);
+    for (int i = 0; i < 3; i++)
+        pthread_join(threads[i], NULL);
+    assert_int_equal(waitgroup_count(*state), 7);
+}
+
 /* ---- Ordering ---- */
 
 struct job {
@@ -343,6 +365,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         AT_BOTH_RESIDUES(zero_bytes_are_an_empty_group),
         AT_BOTH_RESIDUES(the_count_follows_any_sequence_of_deltas),
+        AT_BOTH_RESIDUES(large_deltas_from_many_threads_add_up),
         AT_BOTH_RESIDUES(misuse_aborts_and_names_its_cause),
         AT_BOTH_RESIDUES(a_shared_group_wakes_another_program),
         AT_BOTH_RESIDUES(a_wait_sees_the_writes_of_every_finisher),

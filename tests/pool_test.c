@@ -439,6 +439,33 @@ static void a_fork_that_waits_for_a_spawners_lock_does_not_deadlock(void *arg)
     pthread_join(spawner, NULL);
 }
 
+static void wait_at_the_first_gate(void)
+{
+    waitgroup_wait(&gates[0]);
+}
+
+/* Ahead of the library's handlers, as in a program that loads it with dlopen. */
+__attribute__((constructor(101))) static void register_an_early_fork_handler(void)
+{
+    pthread_atfork(wait_at_the_first_gate, NULL, NULL);
+}
+
+static void *open_the_first_gate_soon(void *arg)
+{
+    nap(100 * MILLISECOND);
+    waitgroup_done(&gates[0]);
+    return arg;
+}
+
+static void a_fork_handler_can_wait_while_the_pool_is_locked(void *arg)
+{
+    run_on_the_pool(1, count, arg);
+    waitgroup_add(&gates[0], 1);
+    const pthread_t opener = start_thread(open_the_first_gate_soon, arg);
+    assert_child_succeeds(start_child(count, arg));
+    pthread_join(opener, NULL);
+}
+
 static void growth_resumes_when_threads_can_be_had_again(void *arg)
 {
     pthread_barrier_t barrier;
@@ -506,6 +533,7 @@ int main(void)
         IN_A_CHILD(at_the_cap_a_wait_looks_past_a_queue_that_refills),
         IN_A_CHILD(at_the_cap_a_waiter_with_no_task_to_run_is_left_asleep),
         IN_A_CHILD(a_fork_that_waits_for_a_spawners_lock_does_not_deadlock),
+        IN_A_CHILD(a_fork_handler_can_wait_while_the_pool_is_locked),
         IN_A_CHILD(growth_resumes_when_threads_can_be_had_again),
         cmocka_unit_test(a_fresh_group_works_after_fork),
     };

@@ -75,6 +75,15 @@ static INLINE enum outcome help(struct wait *wait, struct queue *queue, size_t d
     return ended ? ROUND_ENDED : allowance == 0 ? TASKS_KEEP_COMING : NO_MORE_TASKS;
 }
 
+static bool can_be_replaced(void)
+{
+    const struct pool *const pool = &waitgroup_pool;
+    lock_pool();
+    const bool can = pool->workers[ROLE_IDLE].length > 0 || pool->threads < pool->max_threads;
+    unlock_pool();
+    return can;
+}
+
 /* A worker whose wait runs endless tasks would keep its seat from all other groups, so it gives way
  * after a stint. That takes another thread, and the tasks may only be many. So stints grow fourfold
  * for each thread per CPU that they have cost, which keeps those threads few. */
@@ -86,7 +95,7 @@ static bool stint_is_over(uint64_t start)
     uint64_t elapsed = waitgroup_now() - start;
     for (uint32_t n = load32(&waitgroup_pool.gave_way) / load32(&waitgroup_pool.cpus); n > 0; n--)
         elapsed /= 4;
-    return elapsed > FIRST_STINT;
+    return elapsed > FIRST_STINT && can_be_replaced();
 }
 
 /* Returns whether it stopped because its stint was over. */
@@ -203,6 +212,8 @@ static NOINLINE int wait_as_a_stranger(struct wait *wait)
 int waitgroup_wait_and_help(struct wait *wait)
 {
     struct queue *const queue = waitgroup_caller.queue;
+    if (UNLIKELY(waitgroup_caller.forking))
+        return waitgroup_finish_wait(wait);
     if (!queue)
         return wait_as_a_stranger(wait);
     if (UNLIKELY(!waitgroup_caller.error))

@@ -9,9 +9,12 @@
 #define FIRST_TICK    (500 * MICROSECOND)
 #define LONGEST_TICK  (4 * MILLISECOND)
 
+/* Nanoseconds between calls of volunteers, for each thing looked at: many times what that costs. */
+enum { REST_PER_TASK = 64, REST_PER_VOLUNTEER = 1000 };
+
 enum {
     VISITS_PER_TICK = 4, /* to threads that are probably still asleep, of which there may be many */
-    REST_PER_SEARCH = 32,
+    MARKS = 4093,        /* a prime, since the groups on threads' stacks lie at even distances */
     LARGE_RING = 1 << 16,
 };
 
@@ -42,33 +45,45 @@ static bool probe_workers(void)
     return running->length < before;
 }
 
-static bool has_a_queued_task(const waitgroup_t *group)
+static size_t mark_of(const waitgroup_t *group)
 {
-    bool found = false;
-    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count) && !found; i++) {
-        struct queue *const queue = &waitgroup_pool.queues[i];
-        queue_lock(queue);
-        found = queue_find(queue, group, SIZE_MAX) != NULL;
-        queue_unlock(queue);
-    }
-    return found;
+    return (uintptr_t)group % MARKS;
 }
 
-/* A wake-up that comes too early is lost, but another follows as long as the pool starves.
- * Returns when to call again, since a search of long queues holds up the workers. */
+/* Returns the number of tasks. */
+static uint64_t mark_queued_groups(bool marks[MARKS])
+{
+    uint64_t tasks = 0;
+    for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++) {
+        struct queue *const queue = &waitgroup_pool.queues[i];
+        queue_lock(queue);
+        const size_t length = queue_length(queue);
+        for (size_t index = 0; index < length; index++)
+            marks[mark_of(queue_at(queue, index)->group)] = true;
+        queue_unlock(queue);
+        tasks += length;
+    }
+    return tasks;
+}
+
+/* Wakes a few that seem to be needed. A wake-up that comes too early is lost, but another follows
+ * as long as the pool starves. Returns when to call again: a long look holds up the workers. */
 static uint64_t call_volunteers(void)
 {
-    const uint64_t start = waitgroup_now();
-    for (size_t left = few_of(&waitgroup_pool.volunteers); left > 0; left--) {
-        struct volunteer *const volunteer =
-            (struct volunteer *)list_rotate(&waitgroup_pool.volunteers);
-        if (volunteer->runs_tasks ? has_a_queued_task(volunteer->group)
+    struct list *const volunteers = &waitgroup_pool.volunteers;
+    bool has_tasks[MARKS] = {false};
+    const uint64_t tasks = mark_queued_groups(has_tasks);
+    uint64_t seen = 0;
+    for (size_t calls = 0; seen < volunteers->length && calls < VISITS_PER_TICK; seen++) {
+        struct volunteer *const volunteer = (struct volunteer *)list_rotate(volunteers);
+        if (volunteer->runs_tasks ? has_tasks[mark_of(volunteer->group)]
                                   : load32(&waitgroup_pool.stalled)) {
             store32(&volunteer->called, true);
             waitgroup_unpark_all(semaphore_of(volunteer->group), false);
+            calls++;
         }
     }
-    return deadline_after(REST_PER_SEARCH * (waitgroup_now() - start));
+    return deadline_after(REST_PER_TASK * tasks + REST_PER_VOLUNTEER * seen);
 }
 
 /* Keeps waitgroup_count from lagging behind a task that runs long or blocks. */
@@ -126,7 +141,7 @@ void *waitgroup_run_monitor(void *unused)
             store32(&pool->helped, helped - 1);
         if (found || helped == 1 || load32(&pool->starved) || active_workers() > seats())
             waitgroup_staff(PLACE_ANYWHERE);
-        if (load32(&pool->starved) && waitgroup_now() >= next_call)
+        if (load32(&pool->starved) && pool->volunteers.length > 0 && waitgroup_now() >= next_call)
             next_call = call_volunteers();
         if (waitgroup_now() >= next_tidy) {
             free_empty_rings(LARGE_RING);

@@ -109,6 +109,7 @@ struct caller {
     int *error;            /* &errno; NULL until its first wait has found that and the stack */
     struct stack stack;
     bool in_task; /* always, on a worker; the thread cannot be cancelled meanwhile */
+    bool forking; /* it holds all the pool's locks, and the program's fork handlers may wait */
 };
 
 extern THREAD_LOCAL struct caller waitgroup_caller;

@@ -98,30 +98,21 @@ static inline bool queue_take_oldest(struct queue *queue, struct task *task)
     return true;
 }
 
-/* The newest task of `group` among the newest `depth` tasks, or NULL. */
-static inline struct task *queue_find(const struct queue *queue, const waitgroup_t *group,
-                                      size_t depth)
-{
-    const size_t length = queue_length(queue);
-    for (size_t index = length; index > 0 && length - index < depth; index--)
-        if (queue_at(queue, index - 1)->group == group)
-            return queue_at(queue, index - 1);
-    return NULL;
-}
-
-/* Takes the task that queue_find finds. */
+/* Takes the newest task of `group` among the newest `depth` tasks. */
 static inline bool queue_take_of(struct queue *queue, const waitgroup_t *group, size_t depth,
                                  struct task *task)
 {
-    struct task *const found = queue_find(queue, group, depth);
-    if (!found)
-        return false;
-    const size_t last = queue_length(queue) - 1;
-    *task = *found;
-    if (found != queue_at(queue, last))
-        *found = *queue_at(queue, last);
-    storeptr(&queue->length, last);
-    return true;
+    const size_t length = queue_length(queue);
+    for (size_t index = length; index > 0 && length - index < depth; index--) {
+        if (queue_at(queue, index - 1)->group != group)
+            continue;
+        *task = *queue_at(queue, index - 1);
+        if (index < length)
+            *queue_at(queue, index - 1) = *queue_at(queue, length - 1);
+        storeptr(&queue->length, length - 1);
+        return true;
+    }
+    return false;
 }
 
 #endif

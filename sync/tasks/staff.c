@@ -154,10 +154,12 @@ static void lock_everything(void)
     lock_pool();
     for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
         queue_lock(&waitgroup_pool.queues[i]);
+    waitgroup_caller.forking = true;
 }
 
 static void unlock_everything(void)
 {
+    waitgroup_caller.forking = false;
     for (uint32_t i = 0; i < load32(&waitgroup_pool.queue_count); i++)
         queue_unlock(&waitgroup_pool.queues[i]);
     unlock_pool();

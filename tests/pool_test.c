@@ -383,27 +383,19 @@ static void at_the_cap_a_wait_looks_past_a_queue_that_refills(void *arg)
     assert_int_equal(waitgroup_wait_for(&group, 30 * SECOND), 0);
 }
 
-static void *sleep_in_a_wait(void *switches)
-{
-    struct rusage before, after;
-    getrusage(RUSAGE_THREAD, &before);
-    waitgroup_wait(&gates[0]);
-    getrusage(RUSAGE_THREAD, &after);
-    *(long *)switches = after.ru_nvcsw - before.ru_nvcsw;
-    return NULL;
-}
-
 static void at_the_cap_a_waiter_with_no_task_to_run_is_left_asleep(void *arg)
 {
-    long switches;
+    struct waiter sleeper;
     waitgroup_set_max_threads(1);
     waitgroup_add(&gates[0], 1);
     run_on_the_pool(1, count, arg);
-    const pthread_t sleeper = start_thread(sleep_in_a_wait, &switches);
+    start_waiter(&sleeper, &gates[0], 0);
+    nap(100 * MILLISECOND); /* on its way in, it may have slept on an emulator's lock */
+    const long before = count_switches(sleeper.id);
     run_on_the_pool(4, sleep_200_ms, arg); /* 150 ticks with a task that finds no thread */
+    assert_in_range(count_switches(sleeper.id) - before, 0, 50);
     waitgroup_done(&gates[0]);
-    pthread_join(sleeper, NULL);
-    assert_in_range(switches, 0, 50);
+    join_waiter(&sleeper);
 }
 
 static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;

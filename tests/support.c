@@ -128,6 +128,27 @@ bool is_asleep(pid_t thread)
     return true;
 }
 
+/* Reads the rest of a thread's status file. */
+static long switches_in(FILE *status)
+{
+    long switches = 0;
+    for (char line[256]; fgets(line, sizeof line, status);)
+        if (strstr(line, "ctxt_switches:"))
+            switches += atol(strchr(line, ':') + 1);
+    return switches;
+}
+
+long count_switches(pid_t thread)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/status", (int)thread);
+    FILE *const file = fopen(path, "r");
+    CHECK(file);
+    const long switches = switches_in(file);
+    fclose(file);
+    return switches;
+}
+
 static int survey_library_threads(long *switches)
 {
     glob_t files;
@@ -138,9 +159,7 @@ static int survey_library_threads(long *switches)
         char line[256];
         const bool ours = file && fgets(line, sizeof line, file) && strstr(line, "\twg-");
         count += ours;
-        while (ours && fgets(line, sizeof line, file))
-            if (strstr(line, "ctxt_switches:"))
-                *switches += atol(strchr(line, ':') + 1);
+        *switches += ours ? switches_in(file) : 0;
         if (file)
             fclose(file);
     }

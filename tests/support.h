@@ -57,6 +57,7 @@ void start_detached(void *(*run)(void *), void *arg);
 void go(waitgroup_t *group, void (*fn)(void *), void *arg);
 pid_t thread_id(void);
 bool is_asleep(pid_t thread);
+long count_switches(pid_t thread);
 
 /* The library's own threads, and how often they have been woken or preempted in all. */
 int count_library_threads(void);
